@@ -1,0 +1,89 @@
+"""The vocabulary in which questions judge numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+# Loose enough for a numerical optimiser's answer, tight enough to tell N from N - 1.
+FIT_TOLERANCE = 2e-3
+
+
+class Mistake(Exception):
+    """What is wrong with a result. The name is fixed text; an unexplained mistake has none."""
+
+    def __init__(self, name: str, advice: str) -> None:
+        super().__init__(advice)
+        self.name, self.advice = name, advice
+
+
+def close(found: Any, expected: Any, tolerance: float = 1e-6) -> bool:
+    """Compare numbers or arrays, relative to their size."""
+    return bool(np.allclose(found, expected, rtol=tolerance, atol=1e-9))
+
+
+def array(result: Any, size: int | None, wanted: str) -> np.ndarray:
+    """Read `size` numbers (or any count) from a result. `wanted` describes them to the student."""
+    try:
+        values = np.array(result)
+    except ValueError:
+        values = np.array(None)
+    if values.dtype.kind not in "iuf" or size not in (None, values.size):
+        raise Mistake("returned the wrong kind of result", f"It should return {wanted}.")
+    return values.astype(float).ravel()
+
+
+def number(result: Any) -> np.float64:
+    return array(result, 1, "one number")[0]
+
+
+def expect(found: Any, right: Any, *known: tuple[Any, str, str], tolerance: float = 1e-6) -> None:
+    """Accept `found` if it is `right`. Each known mistake is (its result, its name, advice)."""
+    if close(found, right, tolerance):
+        return
+    for result, name, advice in known:
+        if close(found, result, tolerance):
+            raise Mistake(name, advice)
+    if not np.isfinite(found).all():
+        raise Mistake("", "The result isn't finite. Look for a division by 0, or a log of x ≤ 0.")
+    raise Mistake("", "That isn't the right value. Work through this input by hand and compare.")
+
+
+def expect_log_likelihood(
+    result: Any,
+    log_densities: np.ndarray,
+    constants: Sequence[Any],
+    *known: tuple[Any, str, str],
+) -> None:
+    """Judge a log-likelihood. `constants` lists the terms that one is tempted to leave out."""
+    if (
+        len(log_densities) > 1
+        and np.shape(array(result, None, "one number")) == log_densities.shape
+    ):
+        advice = "It returns a value for each sample. How do independent samples combine into one?"
+        raise Mistake("did not combine the samples", advice)
+    found, total = number(result), log_densities.sum()
+    if np.isinf(found) and np.isfinite(total) and (np.exp(total) == 0):
+        advice = "A product of this many densities rounds to 0. Take logs before you combine them."
+        raise Mistake("let the product underflow", advice)
+    if np.isfinite(total) and found >= 0 and close(np.log(found), total):
+        advice = "This is the likelihood itself. The question asks for its logarithm."
+        raise Mistake("returned the likelihood, not its log", advice)
+    dropped = (
+        "dropped a constant",
+        "You left out a term that doesn't depend on the parameters. "
+        "It wouldn't move the maximum, but we need it to compare models.",
+    )
+    expect(
+        found,
+        total,
+        (-total, "flipped the sign", "The size is right, but the sign is the opposite."),
+        (
+            log_densities.mean(),
+            "took a mean for a sum",
+            "This is the average per sample. The question asks about all the samples together.",
+        ),
+        (total / np.log(10), "used base-10 logs", "Use the natural logarithm, `np.log`."),
+        *[(total - term, *dropped) for term in constants],
+        *known,
+    )

@@ -1,0 +1,100 @@
+"""Turning an answer's result into plain values: numbers, text, lists and dictionaries.
+
+A judge sees nothing else, so an object that claims to equal everything gains nothing.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import AxLine, Line2D
+from matplotlib.patches import Rectangle
+
+MOST_VALUES = 1_000_000
+DEEPEST = 10
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """Return `value` as JSON would hold it. Any other object becomes its type's name."""
+    if depth > DEEPEST:
+        raise ValueError(f"the result is nested more than {DEEPEST} deep")
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    if isinstance(value, Figure):
+        return plain(value.axes, depth + 1)
+    if isinstance(value, Axes):
+        return describe(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        if array.size > MOST_VALUES:
+            raise ValueError(f"the result has more than {MOST_VALUES:,} values")
+        value = array.astype(float) if array.dtype.kind == "f" else array
+        return value.tolist() if array.dtype.kind in "biuf" else plain(value.tolist(), depth + 1)
+    if isinstance(value, list | tuple | set | range | Iterator):
+        return [plain(item, depth + 1) for item in value]
+    if hasattr(value, "__float__"):
+        return float(value)
+    return f"<{type(value).__name__}>"
+
+
+def describe(ax: Axes) -> dict[str, Any]:
+    """Return the data in a plot, whichever matplotlib calls drew it."""
+    lines = [line for line in ax.lines if line.get_visible()]
+    curves: list[Any] = [_points(line) for line in lines]
+    outlines: list[Any] = [x.get_path().vertices for x in lines if x.get_drawstyle() != "default"]
+    outlines += [p.get_path().vertices for p in ax.patches if not isinstance(p, Rectangle)]
+    for collection in ax.collections:
+        if isinstance(collection, PathCollection):
+            curves.append(collection.get_offsets())
+        elif isinstance(collection, LineCollection):
+            curves += collection.get_segments()
+        else:
+            outlines += [path.vertices for path in collection.get_paths()]
+    bars = [
+        [_top(bar) for bar in group if isinstance(bar, Rectangle)]
+        for group in ax.containers or [ax.patches]
+    ]
+    legends = [legend for legend in [ax.get_legend(), *ax.figure.legends] if legend]
+    return {
+        "xlabel": ax.get_xlabel() or ax.figure.get_supxlabel(),
+        "ylabel": ax.get_ylabel() or ax.figure.get_supylabel(),
+        "xscale": ax.get_xscale(),
+        "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
+        "curves": [np.asarray(curve, float).tolist() for curve in curves if len(curve)],
+        # Each histogram is a list of [left, right, height].
+        "histograms": [tops for tops in [*bars, *map(_flat_parts, outlines)] if tops],
+    }
+
+
+def checksum(axes: Iterable[Axes]) -> str:
+    """Sum up what is drawn, to four digits, so that rounding noise doesn't change it."""
+    sums = []
+    for plot in map(describe, axes):
+        for series in plot["curves"] + plot["histograms"]:
+            weights = 2 + np.cos(np.arange(len(series)))  # uneven, so that order matters
+            sums += [f"{total:.3e}" for total in weights @ np.nan_to_num(np.abs(series))]
+    return f"{zlib.crc32(' '.join(sums).encode()):08x}"
+
+
+def _points(line: Line2D) -> Any:
+    if not isinstance(line, AxLine):
+        return line.get_xydata()
+    start = np.array(line.get_xy1())  # an endless line holds no data of its own
+    return [start, line.get_xy2() or start + [1, line.get_slope()]]
+
+
+def _top(bar: Rectangle) -> list[float]:
+    return [float(bar.get_x()), float(bar.get_x() + bar.get_width()), float(bar.get_height())]
+
+
+def _flat_parts(vertices: np.ndarray) -> list[list[float]]:
+    x, y = np.asarray(vertices, float).T
+    flat = (y[:-1] == y[1:]) & (x[:-1] != x[1:]) & (y[1:] > 0)
+    tops = [np.minimum(x[:-1], x[1:]), np.maximum(x[:-1], x[1:]), y[1:]]
+    return np.column_stack(tops)[flat].tolist()

@@ -1,0 +1,164 @@
+"""Ride durations from the trip files of the NYC Taxi & Limousine Commission (TLC)."""
+
+import io
+import re
+import shutil
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet
+
+from helpers.tables import find_row, simplified
+
+SHORTEST_SECONDS, LONGEST_SECONDS = 6, 3600
+STANDARD_RATE = 1
+# Zones 104 and 105, harbour islands that no road reaches, are left out.
+# fmt: off
+MANHATTAN_ZONES = [
+    4, 12, 13, 24, 41, 42, 43, 45, 48, 50, 68, 74, 75, 79, 87, 88, 90, 100, 103, 107, 113,
+    114, 116, 120, 125, 127, 128, 137, 140, 141, 142, 143, 144, 148, 151, 152, 153, 158, 161, 162,
+    163, 164, 166, 170, 186, 194, 202, 209, 211, 224, 229, 230, 231, 232, 233, 234, 236, 237, 238,
+    239, 243, 244, 246, 249, 261, 262, 263,
+]
+# fmt: on
+# The name in the TLC's yellow taxi files, and a pattern for its simplified spellings.
+TRIP_COLUMNS = {
+    "tpep_pickup_datetime": "([tl]pep)?pickupdatetime",
+    "tpep_dropoff_datetime": "([tl]pep)?dropoffdatetime",
+    "PULocationID": "(pu|pickup)locationid",
+    "DOLocationID": "(do|dropoff)locationid",
+    "RatecodeID": "ratecodeid",
+    "trip_distance": "tripdistance",
+}
+COLUMNS = TRIP_COLUMNS | {"duration": "duration(in)?(min|mins|minutes)?"}
+
+
+def read_durations(source: str | Path) -> np.ndarray:
+    """Return the durations in minutes from a path or URL. Raises ValueError, naming the cause."""
+    try:
+        with TemporaryDirectory() as folder:
+            table = _read(_local_copy(source, Path(folder)))
+        minutes = _clean_trips(table) if "duration" not in table else _own_durations(table)
+    except (ValueError, OSError) as error:
+        raise ValueError(f"{source}: {error}") from None
+    return minutes
+
+
+def _local_copy(source: str | Path, folder: Path) -> Path:
+    if not re.match("(https?|file)://", str(source)):
+        return Path(source).expanduser()
+    with urlopen(str(source), timeout=60) as response, (folder / "trips").open("wb") as copy:
+        shutil.copyfileobj(response, copy)
+    return folder / "trips"
+
+
+def _read(path: Path) -> pd.DataFrame:
+    with path.open("rb") as file:
+        start = file.read(100_000)
+    if start.startswith(b"PAR1"):
+        names = _needed_columns(pyarrow.parquet.read_schema(path).names)
+        return pd.read_parquet(path, columns=list(names)).rename(columns=names)
+
+    lines = io.StringIO(start.decode("utf-8-sig", "replace"), newline="").readlines()
+    found = find_row(lines, lambda cells: any(map(_standard_name, cells)))
+    if found is None:
+        raise ValueError(
+            "found no `duration` column and no TLC trip columns. "
+            "The file must be Parquet, or CSV saved as UTF-8."
+        )
+    header, separator = found
+    layout = {"sep": separator, "encoding": "utf-8-sig", "encoding_errors": "replace"}
+    layout |= {"skiprows": header, "skip_blank_lines": False, "index_col": False}  # type: ignore
+    header_names = list(pd.read_csv(path, nrows=0, **layout))
+    if len(header_names) == 1:
+        layout["sep"] = ";"  # in a file of one column, a comma is a decimal mark
+    names = _needed_columns(list(pd.read_csv(path, nrows=0, **layout)))
+    table = pd.read_csv(path, usecols=list(names), skipinitialspace=True, dtype=str, **layout)
+    table.index += header + 2  # line numbers, for messages
+    return table.rename(columns=names).dropna(how="all")
+
+
+def _standard_name(column: str) -> str | None:
+    spelling = simplified(column)
+    return next((name for name, form in COLUMNS.items() if re.fullmatch(form, spelling)), None)
+
+
+def _needed_columns(columns: list[str]) -> dict[str, str]:
+    """Map the file's names of the columns that we need to the standard names."""
+    own_name = {_standard_name(column): column for column in reversed(columns)}
+    missing = [name for name in TRIP_COLUMNS if name not in own_name]
+    if not missing:
+        return {own_name[name]: name for name in TRIP_COLUMNS}
+    if "duration" in own_name:
+        return {own_name["duration"]: "duration"}
+    raise ValueError(f"missing the column {', '.join(missing)} (or a `duration` in minutes).")
+
+
+def _own_durations(table: pd.DataFrame) -> np.ndarray:
+    minutes = _numbers(table["duration"])
+    _refuse(table["duration"], ~np.isfinite(minutes) | (minutes <= 0), "a positive duration")
+    if minutes.empty:
+        raise ValueError("no ride left: the `duration` column is empty.")
+    return minutes.to_numpy(float)
+
+
+def _clean_trips(table: pd.DataFrame) -> np.ndarray:
+    seconds = _seconds(table["tpep_pickup_datetime"], table["tpep_dropoff_datetime"])
+    rules = {
+        "start in Manhattan": _numbers(table["PULocationID"]).isin(MANHATTAN_ZONES),
+        "end in Manhattan": _numbers(table["DOLocationID"]).isin(MANHATTAN_ZONES),
+        "have rate code 1": _numbers(table["RatecodeID"]) == STANDARD_RATE,
+        "have a distance above 0": _numbers(table["trip_distance"]) > 0,
+        "last between 6 s and an hour": (seconds > SHORTEST_SECONDS) & (seconds < LONGEST_SECONDS),
+    }
+    kept = np.logical_and.reduce(list(rules.values()))
+    if not kept.any():
+        counts = ", ".join(f"{passed.sum():,} {rule}" for rule, passed in rules.items())
+        raise ValueError(f"no ride left after cleaning. Of {len(table):,} rides, {counts}.")
+    return seconds[kept].to_numpy(float) / 60
+
+
+def _numbers(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
+    with_comma = column.str.contains(",", regex=False, na=False)
+    if with_comma.any() and column[with_comma].str.fullmatch(r"[1-9]\d{0,2},\d{3}").all():
+        _refuse(column, with_comma, "clear: is the comma a decimal mark? Write it with a point")
+    numbers = pd.to_numeric(column.str.strip().str.replace(",", "."), errors="coerce").astype(float)
+    _refuse(column, numbers.isna() & column.notna(), "a number")
+    return numbers
+
+
+def _seconds(pickup: pd.Series, dropoff: pd.Series) -> pd.Series:
+    if pd.api.types.is_datetime64_any_dtype(pickup):
+        return (dropoff - pickup).dt.total_seconds()
+    text = pd.concat([pickup, dropoff]).rename("pick-up or drop-off time").str.strip()
+    readings = [_times(text, "ISO8601")]
+    if readings[0].isna().sum() > text.isna().sum():
+        # 01/02/2019 reads two ways. That matters only if the durations then differ.
+        readings = [_times(text, None, day_first) for day_first in (False, True)]
+        if all(times.isna().sum() > text.isna().sum() for times in readings):
+            readings = [_times(text, "mixed", day_first) for day_first in (False, True)]
+    fewest_unread = min(times.isna().sum() for times in readings)
+    readings = [times for times in readings if times.isna().sum() == fewest_unread]
+    _refuse(text, readings[0].isna() & text.notna(), "a date and time")
+    if len(text) > 20 and not readings[0].dt.second.any():
+        raise ValueError("the times have lost their seconds, as happens in a spreadsheet.")
+    spans = [(t.iloc[len(pickup) :] - t.iloc[: len(pickup)]).dt.total_seconds() for t in readings]
+    _refuse(pickup, (spans[0] - spans[-1]).abs() > 0, "clear: day or month first? Write YYYY-MM-DD")
+    return spans[0]
+
+
+def _times(text: pd.Series, form: str | None, day_first: bool = False) -> pd.Series:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about guessed formats
+        return pd.to_datetime(text, format=form, dayfirst=day_first, errors="coerce", utc=True)
+
+
+def _refuse(column: pd.Series, bad: pd.Series, expected: str) -> None:
+    if bad.any():
+        line, value = next(iter(column[bad.to_numpy()].items()))
+        raise ValueError(f"line {line}, {column.name}: {value!r} is not {expected}.")
