@@ -44,5 +44,5 @@ def figure_bundle(figure: Any, alt: str) -> dict[str, Any]:
 def png(figure: Any) -> bytes:
     """Draw a figure once; bbox_inches="tight" would draw it twice."""
     file = io.BytesIO()
-    figure.savefig(file, format="png", pil_kwargs={"compress_level": 3})
+    figure.savefig(file, format="png", pil_kwargs={"compress_level": 2})
     return file.getvalue()

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
+import scipy  # its parts load when first used
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from helpers.generalized_gamma import maximize_likelihood
 
@@ -17,7 +17,7 @@ def fit(model: str, x: ArrayLike) -> Any:
     `model` is "normal", "rayleigh", "gamma", "lognormal" or "generalized_gamma".
     All but the normal start at 0.
     """
-    x = _checked(model, x)
+    x, stats = _checked(model, x), scipy.stats
     if model == "generalized_gamma":
         a, c, scale = maximize_likelihood(x)
         return stats.gengamma(a, c, scale=scale)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 # As t goes to 0 the model tends to a log-normal, a grows as 1 / t**2 and the scale underflows.
 SMALLEST_TILT = 1e-3
@@ -71,7 +71,7 @@ def maximize_likelihood(x: np.ndarray) -> tuple[float, float, float]:
         for inner, outer in pairwise(sign * tilt for tilt in grid):
             candidates.append(outer)
             if sign * profile(inner).slope > 0 > sign * profile(outer).slope:
-                candidates.append(optimize.brentq(slope, inner, outer, rtol=1e-6))
+                candidates.append(scipy.optimize.brentq(slope, inner, outer, rtol=1e-6))
             if profile(outer).log_likelihood < profile(nearest).log_likelihood - HOPELESS:
                 break
     tilt = max(candidates, key=lambda t: profile(t).log_likelihood)
@@ -84,7 +84,7 @@ def maximize_likelihood(x: np.ndarray) -> tuple[float, float, float]:
 
 def _nearest_tilt(room: float) -> float:
     """Return the smallest tilt whose log-scale, about log(t**2) / t, is within `room`."""
-    return max(SMALLEST_TILT, 2 * special.lambertw(room / 2).real / room)
+    return max(SMALLEST_TILT, 2 * scipy.special.lambertw(room / 2).real / room)
 
 
 def _gamma_shape(gap: float) -> float:
@@ -93,8 +93,8 @@ def _gamma_shape(gap: float) -> float:
         return (3 + math.sqrt(9 + 12 * gap)) / (12 * gap)
     a = 1 / gap if gap > 1e6 else (3 - gap + math.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
     for _ in range(3):
-        miss = math.log(a) - float(special.digamma(a)) - gap
-        a = 1 / (1 / a + miss / (a - a * a * float(special.zeta(2, a))))
+        miss = math.log(a) - float(scipy.special.digamma(a)) - gap
+        a = 1 / (1 / a + miss / (a - a * a * float(scipy.special.zeta(2, a))))
     return a
 
 
