@@ -1,0 +1,308 @@
+"""The trusted side: it has a runner work through a notebook, and gives the verdicts.
+
+Hidden tests must not leak through anything that the student's code prints, raises or stores. So
+all that feedback shows is produced before any hidden input reaches the runner.
+"""
+
+import builtins
+import contextlib
+import json
+import pickle
+import re
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader import utils
+
+from helpers.calls import Outcome
+from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Case, Verdict
+from workshop import outputs
+from workshop.grading.checks import Check, read_checks
+from workshop.grading.repair import Part
+from workshop.grading.results import Finding
+from workshop.grading.sandbox import EXHAUSTED, Runner, RunnerLost, Sandbox
+from workshop.master import Kind, Master, MasterCell
+from workshop.python_source import bound_names, imported_modules
+
+MOST_RESTARTS = 12
+LIMITS_PER_NOTEBOOK = 20  # all of a notebook's runs may use this many times a cell's CPU limit
+HIDDEN_FAILED = "**✗ The hidden part failed.**"
+
+
+class _OutOfTime(Exception):
+    """The notebook as a whole has used up its time."""
+
+
+@dataclass
+class Judged:
+    findings: dict[str, Finding] = field(default_factory=dict)  # for each test cell
+    shown: dict[Part, list[outputs.Output]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def score(self) -> float:
+        return sum(finding.score or 0 for finding in self.findings.values())
+
+
+class Judge:
+    """Judges the notebooks of one assignment. Several threads may share it."""
+
+    def __init__(self, sandbox: Sandbox, masters: list[Master], files: dict[str, bytes]) -> None:
+        self.sandbox = sandbox
+        with contextlib.chdir(masters[0].path.parent):  # the questions may read the course's data
+            self.checks = read_checks(masters)
+        self.own_modules = {re.split(r"[/.]", name)[0] for name in files}
+        given = [cell.released.source for m in masters for cell in m.cells if cell.is_code]
+        wanted = {module for source in given for module in imported_modules(source)}
+        self.imports = sorted(m for m in wanted if m.split(".")[0] not in self.own_modules)
+        self.builtins_kept = {
+            master: sorted(
+                set(dir(builtins)).difference(
+                    *(bound_names(cell.solution) for cell in master.cells if cell.is_code)
+                )
+                - {"_", *(name for name in dir(builtins) if name.startswith("__"))}
+            )
+            for master in masters
+        }
+
+    def judge(self, master: Master, parts: list[Part], files: dict[str, bytes]) -> Judged:
+        hearing = _Hearing(self, master, parts, files)
+        judged = hearing.hold(in_full=False)
+        possible = sum(test.points or 0 for test in master.of_kind(Kind.TEST))
+        if judged.score < possible and hearing.missed_a_demonstration():
+            judged = hearing.hold(in_full=True)
+        if judged.score < possible:
+            judged.doubts += hearing.doubts
+        return judged
+
+
+class _Hearing:
+    """One notebook's runs. A step that kills its runner is left out of the next run."""
+
+    def __init__(self, judge: Judge, master: Master, parts: list[Part], files: dict) -> None:
+        self.judge, self.master, self.files = judge, master, files
+        self.parts = [p for p in parts if p.is_code and (p.source.strip() or _test(p))]
+        self.step: object = None
+        self.fatal: dict[object, tuple[str, int]] = {}  # the step: why, and at which statement
+        self.stuck: set[str] = set()
+        self.errors: list[str] = []
+        self.doubts: list[str] = []
+        self.cpu_seconds = 0.0
+
+    def hold(self, in_full: bool) -> Judged:
+        self.in_full = in_full
+        judged = self._persist(self._open_run)
+        own_tests = [t for t in self.master.of_kind(Kind.TEST) if t not in self.judge.checks]
+        if any(test.has_hidden_test for test in own_tests):
+            closed = self._persist(self._closed_run)
+            for part in self.parts:
+                if (test := _test(part)) in own_tests and test:
+                    _add_hidden_part(judged, part, test, closed.findings.get(test.id, Finding(0)))
+        for test in self.master.of_kind(Kind.TEST):
+            judged.findings.setdefault(test.id, Finding(0))
+        causes = dict.fromkeys(why for why, _ in self.fatal.values())
+        judged.notes += [f"some code was stopped: {why}" for why in causes]
+        return judged
+
+    def missed_a_demonstration(self) -> bool:
+        """Tell whether some code lacked a name that a skipped cell would have set."""
+        skipped = [bound_names(part.source) for part in self.parts if _is_demonstration(part)]
+        lacking = re.findall(r"name '(\w+)' is not defined", "\n".join(self.errors))
+        return not set().union(*skipped).isdisjoint(lacking)
+
+    def _persist(self, run: Any) -> Judged:
+        sandbox, judged = self.judge.sandbox, Judged()
+        for _ in range(MOST_RESTARTS):
+            judged = Judged()
+            with sandbox.runner(self.files, self.judge.imports, self.stuck) as runner:
+                try:
+                    if "helpers" in self.judge.own_modules:  # the assignment's own, not ours
+                        runner.ask("forget", package="helpers")
+                    run(runner, judged)
+                    return judged
+                except RunnerLost as loss:
+                    self.fatal[self.step] = str(loss), runner.statement
+                    if str(loss) == EXHAUSTED["waiting"]:
+                        self.doubts.append("its code waited until the clock ran out")
+                        self.cpu_seconds += 5 * sandbox.limits.seconds
+                except _OutOfTime:
+                    break
+                finally:
+                    self.stuck |= runner.stuck
+                    self.cpu_seconds += runner.warden.cpu_seconds if runner.warden else 0
+        self.doubts.append("its code had to be stopped so often that some tests never ran")
+        return judged
+
+    def _begin(self, runner: Runner, step: object) -> None:
+        self.step = step
+        used = self.cpu_seconds + (runner.warden.cpu_seconds if runner.warden else 0)
+        if used > LIMITS_PER_NOTEBOOK * self.judge.sandbox.limits.seconds:
+            raise _OutOfTime
+
+    def _open_run(self, runner: Runner, judged: Judged) -> None:
+        """Run all that the student could run, and only then the hidden inputs of the checks."""
+        passed = []
+        for key, part in enumerate(self.parts):
+            test = _test(part)
+            if test not in self.judge.checks or test is None:
+                judged.shown[part] = self._run(runner, part, part.source)
+                if test:
+                    judged.findings[test.id] = _scored(test, judged.shown[part])
+                continue
+            judged.shown[part] = []
+            visible = [check for check in self.judge.checks[test] if not check.hidden]
+            verdicts = [self._verdict(runner, check, judged.shown[part]) for check in visible]
+            if wrong := [verdict for verdict in verdicts if verdict.state != RIGHT]:
+                judged.findings[test.id] = _failed(wrong[0], hidden=False)
+            else:
+                runner.ask("hold", key=key)
+                passed.append((key, part, test))
+            if self.in_full:  # demonstrations wait for their checks
+                self._run(runner, part, part.source)
+
+        for key, part, test in passed:
+            judged.findings[test.id] = Finding(0)
+            runner.ask("restore", key=key)
+            hidden = (self._verdict(runner, c, None) for c in self.judge.checks[test] if c.hidden)
+            failure = next((verdict for verdict in hidden if verdict.state != RIGHT), None)
+            finding = _failed(failure, hidden=True) if failure else Finding(test.points)
+            _add_hidden_part(judged, part, test, finding)
+
+    def _closed_run(self, runner: Runner, judged: Judged) -> None:
+        """Run the instructor's own test cells whole, as nbgrader does, and keep only the scores."""
+        for part in self.parts:
+            test = _test(part)
+            if test is None or test in self.judge.checks:
+                if test is None or self.in_full:
+                    self._run(runner, part, part.source)
+            else:
+                judged.findings[test.id] = _scored(test, self._run(runner, part, test.full.source))
+
+    def _run(self, runner: Runner, part: Part, source: str) -> list[outputs.Output]:
+        is_set_up = part.origin is not None and part.origin.kind is Kind.SET_UP
+        if is_set_up or (_is_demonstration(part) and not self.in_full):
+            return []
+        self._begin(runner, (part, source))
+        why, stop_at = self.fatal.get(self.step, ("", None))
+        reply = [] if stop_at == 0 else runner.ask(
+            "run",
+            source=source,
+            stop_at=stop_at,
+            by_student=part.by_student,
+            carry_on=part.from_provided,
+            builtins_kept=self.judge.builtins_kept[self.master] if _test(part) else [],
+        )  # fmt: skip
+        if not isinstance(reply, list):
+            raise RunnerLost(EXHAUSTED[""])
+        shown = [safe for output in reply[:300] if (safe := outputs.harmless(output))]
+        shown += [outputs.error("Stopped", why)] if why else []
+        errors = [output for output in shown if output["output_type"] == "error"]
+        self.errors += [output["evalue"] for output in errors]
+        if any(output["ename"] == "TimeLimit" for output in errors):
+            self.fatal[self.step] = EXHAUSTED["time"], runner.statement  # don't pay for it twice
+        return shown
+
+    def _verdict(self, runner: Runner, check: Check, shown: list | None) -> Verdict:
+        """Give a check's verdict. If it is visible, add it and the figure to `shown`."""
+        self._begin(runner, id(check))
+        pictures: list[str] = []
+        if self.step in self.fatal:
+            verdict = Verdict(NOT_YET, f"Your function was stopped: {self.fatal[self.step][0]}")
+        else:
+            call_on = partial(self._call, runner, check, pictures)
+            try:
+                verdict = check.question.verdict(call_on, check.cases)
+            except (RunnerLost, _OutOfTime):
+                raise
+            except Exception as error:
+                self.doubts.append(
+                    f"the judge of {check.question.name} failed: {type(error).__name__}"
+                )
+                verdict = Verdict(NOT_YET, "The check couldn't make sense of the result.")
+        if shown is not None:
+            words = outputs.display({"text/markdown": check.question.explain(verdict)})
+            drawn = [outputs.harmless(outputs.display({"image/png": p})) for p in pictures if p]
+            shown += [words, *filter(None, drawn)]
+        return verdict
+
+    def _call(self, runner: Runner, check: Check, pictures: list[str], case: Case) -> Outcome:
+        reply = runner.ask(
+            "call",
+            name=check.answer_name,
+            arguments=pickle.dumps(list(case.values())),
+            picture=not check.hidden and not pictures,
+        )
+        outcome = read_outcome(reply)
+        pictures.append(outcome.picture)
+        self.errors.append(outcome.error)
+        if outcome.error.startswith("TimeLimit"):
+            self.fatal[self.step] = EXHAUSTED["time"], 0
+        return outcome
+
+
+def read_outcome(reply: object) -> Outcome:
+    """Read the runner's account of a call, which may be anything at all."""
+    types = {each.name: each.type for each in fields(Outcome) if each.name != "value"}
+    if not isinstance(reply, dict) or reply.keys() != {"value", *types}:
+        raise RunnerLost(EXHAUSTED[""])
+    if any(type(reply[name]) is not kind for name, kind in types.items()):
+        raise RunnerLost(EXHAUSTED[""])
+    return Outcome(**reply)
+
+
+def _test(part: Part) -> MasterCell | None:
+    return part.origin if part.origin and part.origin.kind is Kind.TEST else None
+
+
+def _is_demonstration(part: Part) -> bool:
+    return bool(
+        part.origin and part.origin.kind is Kind.PROVIDED and part.origin.tagged("demonstration")
+    )
+
+
+def _scored(test: MasterCell, shown: list[outputs.Output]) -> Finding:
+    """Score an instructor's own test cell by nbgrader's rule."""
+    try:
+        score, _ = utils.determine_grade(from_dict({**test.released, "outputs": shown}))
+    except ValueError:  # it returned more than its points
+        return Finding(0, behaviour="returns more partial credit than the test is worth")
+    errors = [output["ename"][:80] for output in shown if output["output_type"] == "error"]
+    behaviour = f"raises {errors[0]}" if errors else "gets part of the points"
+    return Finding(score, "NotImplementedError" not in errors, "", behaviour)
+
+
+def _failed(verdict: Verdict, hidden: bool) -> Finding:
+    if verdict.state == NOT_ATTEMPTED:
+        return Finding(0, attempted=hidden)
+    outcome = verdict.outcome
+    if outcome and outcome.error:
+        behaviour = f"raises {outcome.error.partition(':')[0][:80]}"
+    elif outcome and not outcome.drew:
+        rounded = json.loads(
+            json.dumps(outcome.value), parse_float=lambda x: float(f"{float(x):.4g}")
+        )
+        behaviour = f"returns {rounded}"[:120]
+    else:
+        behaviour = verdict.advice
+    return Finding(0, True, verdict.mistake, behaviour + " on a hidden input" * hidden)
+
+
+def _add_hidden_part(judged: Judged, part: Part, test: MasterCell, finding: Finding) -> None:
+    """Give a test its final finding, and say no more of its hidden part than how it went."""
+    visible = judged.findings.get(test.id, Finding(0))
+    judged.findings[test.id] = finding
+    if not test.has_hidden_test:
+        return
+    shown = judged.shown.setdefault(part, [])
+    if finding.score == test.points:
+        words = "**✓ The hidden part passed.**"
+    elif not visible.score and utils.has_failed(from_dict({"cell_type": "code", "outputs": shown})):
+        words = "The hidden part counts only once the visible part passes."
+    elif finding.score:
+        words = "**The hidden part earned some of the points.**"
+    else:
+        words = HIDDEN_FAILED + (f" The mistake: {finding.mistake}." if finding.mistake else "")
+    shown.append(outputs.display({"text/markdown": words}))

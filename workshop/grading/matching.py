@@ -1,0 +1,98 @@
+"""Finding which cell of the master each submitted cell started out as."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from workshop.grading.notebook_file import Cell
+from workshop.master import Kind, Master, MasterCell
+from workshop.packing import SET_UP_TITLE
+from workshop.python_source import bound_names
+
+
+def origins(master: Master, cells: list[Cell]) -> list[MasterCell | None]:
+    """Return the origin of each cell, or None for a cell that the student made."""
+    by_text = defaultdict(list)
+    for known in master.cells:
+        by_text[squeezed(known.released.source)].append(known)
+    by_grade_id = {known.id: known for known in master.cells if known.id}
+    by_id = {known.released.id: known for known in master.cells if "id" in known.released}
+
+    found: list[MasterCell | None] = []
+    previous = -1
+    for cell in cells:
+        labelled = by_grade_id.get(cell.grade_id) or by_id.get(cell.id)
+        twins = by_text.get(squeezed(cell.source), []) if cell.source.strip() else []
+        if cell.source.startswith(SET_UP_TITLE[:15]) and master.of_kind(Kind.SET_UP):
+            origin: MasterCell | None = master.of_kind(Kind.SET_UP)[0]
+        elif labelled and (labelled in twins or _still_is(cell, labelled, master)):
+            origin = labelled
+        elif twins:  # several cells may read the same: take the next one along
+            origin = next((twin for twin in twins if twin.index > previous), twins[0])
+        else:
+            origin = _by_heading(cell, master)
+        found.append(origin)
+        previous = origin.index if origin else previous
+
+    # An edited cell that has lost its ids too can only be one that is otherwise missing.
+    missing = [
+        known for known in master.cells if known.kind is not Kind.ANSWER and known not in found
+    ]
+    for position, cell in enumerate(cells):
+        if found[position] is None and missing:
+            best = max(missing, key=lambda known: _kept_share(cell, known))
+            if _kept_share(cell, best) >= 0.8 and not _answers_in(cell, master):
+                found[position] = best
+                missing.remove(best)
+    return found
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _still_is(cell: Cell, labelled: MasterCell, master: Master) -> bool:
+    """Ids travel with a copy, so believe one only if the content doesn't say otherwise."""
+    if labelled.kind is not Kind.ANSWER:
+        return _kept_share(cell, labelled) >= 0.4
+    meant = _answers_in(cell, master) or list(filter(None, [_by_heading(cell, master)]))
+    if cell.grade_id != labelled.id and cell.is_code != labelled.is_code:
+        return labelled in meant
+    return (
+        not meant
+        or labelled in meant
+        or not (labelled.is_code or cell.is_code or _heading(labelled))
+    )
+
+
+def _answers_in(cell: Cell, master: Master) -> list[MasterCell]:
+    names = bound_names(cell.source) if cell.is_code else set()
+    return [answer for answer in master.cells if answer.answer_names & names]
+
+
+def _heading(answer: MasterCell) -> str:
+    """Return the first line of a written answer's stub, such as "Answer 3.1a", if it has more."""
+    first, _, rest = answer.released.source.strip().partition("\n")
+    return re.sub(r"[\W_]", "", first).casefold() if rest.strip() and not answer.is_code else ""
+
+
+def _by_heading(cell: Cell, master: Master) -> MasterCell | None:
+    start = re.sub(r"[\W_]", "", cell.source[:300]).casefold()
+    headed = [
+        a for a in master.of_kind(Kind.ANSWER) if _heading(a) and start.startswith(_heading(a))
+    ]
+    longest = max(map(_heading, headed), key=len, default="")
+    headed = [answer for answer in headed if _heading(answer) == longest]
+    return headed[0] if len(headed) == 1 else None
+
+
+def _kept_share(cell: Cell, known: MasterCell) -> float:
+    words = _words(known.released.source)
+    if cell.is_code != known.is_code and known.kind is not Kind.TEST or not words:
+        return 0
+    return len(words & _words(cell.source[:100_000])) / len(words)
+
+
+@lru_cache(maxsize=512)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text))

@@ -1,0 +1,153 @@
+"""Watching a runner from outside, and ending it if it passes a limit."""
+
+import contextlib
+import os
+import select
+import signal
+import stat
+import struct
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+PATROL = 0.1  # seconds between two looks
+GRACE = 2  # seconds in which the runner may stop the code by itself
+# From linux/seccomp.h
+RECEIVE, RESPOND, CONTINUE, TRY_AGAIN = 0xC0502100, 0xC0182101, 1, -11
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 30  # of CPU time, for one cell or call
+    memory: int = 2048 * 2**20
+    disk: int = 256 * 2**20
+    tasks: int = 64  # processes and threads at once
+
+    @property
+    def waiting(self) -> float:
+        """The wall-clock limit: so generous that a busy machine changes no grade."""
+        return max(20, 6 * self.seconds)
+
+
+class Warden(threading.Thread):
+    def __init__(self, pid: int, scratch: Path, limits: Limits, listener: int | None) -> None:
+        super().__init__(daemon=True)
+        self.process, self.scratch, self.limits = psutil.Process(pid), scratch, limits
+        self.listener = listener
+        self.exhausted = ""  # the resource for which the runner was ended
+        self.cpu_seconds = 0.0
+        self._disk_at_start = _disk_use(scratch, [])
+        self._tasks = 1
+        self._ended = threading.Event()
+        self.new_step()
+        self.start()
+
+    def new_step(self) -> None:
+        self._step = self.cpu_seconds, time.monotonic()
+
+    def end(self) -> None:
+        """End the runner and all that it started, and wait until they are gone."""
+        self._ended.set()
+        deadline = time.monotonic() + 10
+        while self._kill() and time.monotonic() < deadline:
+            time.sleep(0.002)
+
+    def run(self) -> None:
+        next_look = time.monotonic() + PATROL
+        while not self._ended.is_set() and not self.exhausted:
+            self._wait(max(0, next_look - time.monotonic()))
+            if time.monotonic() >= next_look and not self._ended.is_set():
+                with contextlib.suppress(psutil.Error):  # one of them has just ended
+                    self.exhausted = self._look()
+                if time.monotonic() - self._step[1] > self.limits.waiting:
+                    self.exhausted = self.exhausted or "waiting"
+                next_look = time.monotonic() + PATROL
+        if self.exhausted and not self._ended.is_set():
+            self._kill()
+        if self.listener is not None:
+            os.close(self.listener)
+
+    def _look(self) -> str:
+        family = self._family()
+        times = [sum(member.cpu_times()[:4]) for member in family]
+        self.cpu_seconds = max(self.cpu_seconds, sum(times))
+        if self.cpu_seconds - self._step[0] > self.limits.seconds + GRACE:
+            return "time"
+        # Forks share most of their pages, which the cheaper measure would count for each.
+        shared = len(family) > 1 and sys.platform == "linux"
+        memory = sum(m.memory_full_info().pss if shared else m.memory_info().rss for m in family)
+        if memory > self.limits.memory * 1.25 + 2**28:
+            return "memory"
+        return (
+            "disk"
+            if _disk_use(self.scratch, family) - self._disk_at_start > self.limits.disk
+            else ""
+        )
+
+    def _wait(self, seconds: float) -> None:
+        """Wait, and meanwhile answer the kernel, which asks before each new process or thread."""
+        if self.listener is None:
+            self._ended.wait(seconds)
+            return
+        import fcntl  # not on Windows
+
+        poll = select.poll()
+        poll.register(self.listener, select.POLLIN)
+        for _, event in poll.poll(1000 * seconds):
+            if not event & select.POLLIN:  # the runner is gone
+                self._ended.wait(seconds)
+                return
+            with contextlib.suppress(OSError, psutil.Error):  # the caller has just ended
+                request = fcntl.ioctl(self.listener, RECEIVE, bytes(80))
+                if self._tasks >= self.limits.tasks:
+                    with contextlib.suppress(psutil.Error):
+                        self._tasks = sum(member.num_threads() for member in self._family())
+                allowed = self._tasks < self.limits.tasks
+                self._tasks += allowed
+                answer = (0, 0, CONTINUE) if allowed else (0, TRY_AGAIN, 0)
+                fcntl.ioctl(self.listener, RESPOND, request[:8] + struct.pack("qiI", *answer))
+
+    def _family(self) -> list[psutil.Process]:
+        if sys.platform != "linux":
+            return [self.process, *self.process.children(recursive=True)]
+        family = []
+        for pid in psutil.pids():  # by group, as an orphan is nobody's child
+            with contextlib.suppress(OSError, psutil.Error):
+                family += [psutil.Process(pid)] if os.getpgid(pid) == self.process.pid else []
+        return family
+
+    def _kill(self) -> bool:
+        """Kill the runner's processes, and tell whether there were any."""
+        try:
+            if sys.platform == "win32":
+                for member in self._family():
+                    member.kill()
+            else:
+                os.killpg(self.process.pid, signal.SIGKILL)
+        except (OSError, psutil.Error):
+            return False
+        return True
+
+
+def _disk_use(scratch: Path, family: list[psutil.Process]) -> float:
+    """Count the scratch folder, and deleted files that are still open. What hides counts in full."""
+    total, folders = 0, [str(scratch)]
+    while folders:
+        try:
+            for entry in list(os.scandir(folders.pop())):
+                folders += [entry.path] if entry.is_dir(follow_symlinks=False) else []
+                with contextlib.suppress(FileNotFoundError):
+                    total += max(4096, entry.stat(follow_symlinks=False).st_size)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return float("inf")
+    for member in family:
+        with contextlib.suppress(OSError):
+            for info in [link.stat() for link in Path(f"/proc/{member.pid}/fd").iterdir()]:
+                total += info.st_size if stat.S_ISREG(info.st_mode) and not info.st_nlink else 0
+    return total

@@ -1,0 +1,55 @@
+"""Steps that `workshop.settings` adds to nbgrader's pipelines, so that nothing leaks or runs."""
+
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_output
+from nbgrader import utils
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
+
+from workshop.markup import inline_attachments
+from workshop.outputs import harmless
+
+Step = tuple[NotebookNode, Any]
+
+
+class DropLeftovers(NbGraderPreprocessor):
+    """nbgrader clears a model answer's text, but leaves its pictures and the widgets' state."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        nb.metadata.pop("widgets", None)
+        for cell in nb.cells:
+            for name in list(cell.get("attachments", {})):
+                if f"attachment:{name}" not in cell.source.replace("%20", " "):
+                    del cell.attachments[name]
+        return nb, resources
+
+
+class HideHiddenTests(NbGraderPreprocessor):
+    """Keep hidden tests, their tracebacks and marking guides out of stock feedback."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Step:
+        if utils.is_task(cell):
+            ClearMarkScheme(parent=self).preprocess_cell(cell, resources, index)
+        elif utils.is_grade(cell) and not utils.is_solution(cell):
+            whole = cell.source
+            ClearHiddenTests(parent=self).preprocess_cell(cell, resources, index)
+            if cell.source != whole:
+                text = "A test failed.\n" if utils.has_failed(cell) else "The tests ran.\n"
+                cell.outputs = [new_output("stream", name="stdout", text=text)]
+        return cell, resources
+
+
+class KeepHarmlessOutputs(NbGraderPreprocessor):
+    """Reduce a submission to text and pictures before it becomes a page."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        nb.metadata.pop("widgets", None)
+        for cell in nb.cells:
+            cell.metadata = from_dict({k: v for k, v in cell.metadata.items() if k == "nbgrader"})
+            if cell.cell_type == "code":
+                cell.outputs = from_dict([safe for o in cell.outputs if (safe := harmless(o))])
+            else:
+                cell.cell_type = "markdown"
+                cell.source = inline_attachments(cell.source, cell.pop("attachments", {}))
+        return nb, resources
