@@ -1,0 +1,73 @@
+"""Every command's time, for classes of these sizes: python -m benchmarks.commands [SIZE ...]"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import FOLDER, class_zip, copy_of, released_course, run
+from helpers.trips import MANHATTAN_ZONES
+
+LIBRARIES = "import numpy, scipy.stats, matplotlib.pyplot"
+
+
+def report(name: str, folder: Path, command: str, memory: bool = False) -> None:
+    print(f"{name:44}{run(folder, command, memory=memory)}", flush=True)
+
+
+def made_up_month(path: Path, rides: int = 7_000_000) -> None:
+    """Write a trip file with the TLC's column types, and as many columns as theirs."""
+    random = np.random.default_rng(0)
+    start = pd.Timestamp("2019-01-01") + pd.to_timedelta(
+        random.integers(2_600_000, size=rides), "s"
+    )
+    zones = [*MANHATTAN_ZONES, 1, 132, 138]
+    columns = {
+        "tpep_pickup_datetime": start,
+        "tpep_dropoff_datetime": start
+        + pd.to_timedelta(random.gamma(2.6, 270, rides).round(), "s"),
+        "PULocationID": random.choice(zones, rides),
+        "DOLocationID": random.choice(zones, rides),
+        "RatecodeID": random.choice([1.0] * 30 + [2.0, np.nan], rides),
+        "trip_distance": random.exponential(2, rides).round(2),
+    }
+    others = {f"other_{number}": columns["trip_distance"] for number in range(13)}
+    pd.DataFrame(columns | others).to_parquet(path)
+
+
+def time_class(course: Path, size: int) -> None:
+    folder, download = copy_of(course, f"class-of-{size}"), class_zip(course, range(1, size + 1))
+    late = class_zip(course, range(size + 1, size + 2))
+    rows = [f"student_{number:02},{1000 + number},A," for number in range(1, size + 1)]
+    header = ["Student,ID,Section,Estimation (1)", "Points Possible,,,100"]
+    (folder / "canvas.csv").write_text("\n".join(header + rows))
+    report(f"{size} students: grade", folder, f"workshop grade '{download}'", memory=True)
+    report(f"{size} students: grade again, unchanged", folder, f"workshop grade '{download}'")
+    report(f"{size} students: grade one late student", folder, f"workshop grade '{late}'")
+    report(f"{size} students: feedback", folder, "workshop feedback")
+    report(f"{size} students: export", folder, "workshop export --canvas canvas.csv --auto-only")
+
+
+def main(sizes: list[int]) -> None:
+    course = released_course()
+    report("workshop --help", course, "workshop --help")
+    report("workshop init", FOLDER, "workshop init tools")
+    for command in ["release", "site", "site", "solutions", "gradescope"]:
+        report(f"workshop {command}", FOLDER / "tools", f"workshop {command}")
+    report("NumPy, SciPy and matplotlib", FOLDER, f'python -c "{LIBRARIES}"')
+    report(
+        "and load_durations()",
+        FOLDER,
+        f'python -c "{LIBRARIES}, helpers; helpers.load_durations()"',
+    )
+    made_up_month(FOLDER / "month.parquet")
+    report(
+        "workshop data, 7 million rides", FOLDER / "tools", "workshop data ../month.parquet", True
+    )
+    for size in sizes:
+        time_class(course, size)
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or [30, 300])

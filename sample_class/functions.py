@@ -1,0 +1,44 @@
+"""Made-up answers as functions, for trying the checks without a notebook."""
+
+import textwrap
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy import optimize, special, stats
+
+import helpers
+from helpers.checks import Question
+from workshop.grading.checks import load_questions
+
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+
+
+@cache
+def all_questions() -> dict[str, Question]:
+    modules = [load_questions(path.parent) for path in sorted(NOTEBOOKS.glob("*/questions.py"))]
+    return {
+        q.name: q for module in modules for q in vars(module).values() if isinstance(q, Question)
+    }
+
+
+def question_named(name: str) -> Question:
+    return all_questions()[name]
+
+
+def function(name: str, body: str) -> Callable:
+    """Define an answer among the names that a student's notebook has."""
+    train, _ = helpers.train_test_split(helpers.load_durations())
+    notebook: dict = {
+        "np": np,
+        "plt": plt,
+        "helpers": helpers,
+        "train": train,
+        "samples": train[:10],
+    }
+    notebook |= {"optimize": optimize, "special": special, "stats": stats}
+    arguments = ", ".join(question_named(name).cases()[0])
+    exec(f"def {name}({arguments}):\n{textwrap.indent(body, '    ')}", notebook)
+    return notebook[name]

@@ -1,0 +1,468 @@
+"""The questions of notebooks 3.1 to 3.4: inputs, judges, known mistakes and hints.
+
+Students get this file, so it judges against SciPy or a defining property and states no formula
+that they have to derive.
+"""
+
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+from scipy import optimize, stats
+
+import helpers
+from helpers.checks import Case, question
+from helpers.judging import (
+    FIT_TOLERANCE,
+    Mistake,
+    array,
+    close,
+    expect,
+    expect_log_likelihood,
+    number,
+)
+from helpers.judging_plots import Plot
+
+Array = np.ndarray
+
+
+def made_up_rides(random: RandomState, size: int) -> Array:
+    return (0.5 + random.gamma(3, random.uniform(2, 6), size)).round(1)
+
+
+def small_samples(random: RandomState) -> list[Case]:
+    # Small, because on 80,000 rides nobody could tell N from N - 1.
+    return [{"x": made_up_rides(random, size)} for size in (5, 3, 12, 60)]
+
+
+def between(random: RandomState, low: float, high: float) -> float:
+    return round(random.uniform(low, high), 1)
+
+
+# 3.1 The normal distribution
+
+
+def normal_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "x": made_up_rides(random, n),
+            "mu": between(random, 8, 16),
+            "sigma": between(random, 4, 9),
+        }
+        for n in (4, 1, 30, 2000)
+    ]
+
+
+@question(
+    normal_cases,
+    hints=[
+        "Start with one sample: take the log of the normal density by hand, and simplify.",
+        "The log of a product is a sum, so you need one term for each sample, added up.",
+        "NumPy works on all of `x` at once: build the array of terms, then use `np.sum`.",
+    ],
+)
+def normal_log_likelihood(result: Any, x: Array, mu: float, sigma: float) -> None:
+    constant = stats.norm.logpdf(0)
+    factor = stats.norm.logpdf(0, scale=sigma)
+    terms = stats.norm.logpdf(x, mu, sigma)
+    expect_log_likelihood(
+        result,
+        terms,
+        [len(x) * constant],
+        (
+            stats.norm.logpdf(x, mu, np.sqrt(sigma)).sum(),
+            "mixed up sigma and the variance",
+            "You treat `sigma` as the variance, but it is the standard deviation.",
+        ),
+        (
+            terms.sum() - len(x) * factor,
+            "dropped the factor before the exponential",
+            "The factor in front of the exponential is missing, and it depends on sigma.",
+        ),
+        (
+            terms.sum() - (len(x) - 1) * factor,
+            "counted the factor only once",
+            "The factor in front of the exponential counts once here. Every sample brings one.",
+        ),
+    )
+
+
+@question(
+    small_samples,
+    hints=[
+        "Set the derivative with respect to μ to zero first: σ drops out of that equation.",
+        "Put your estimate of μ into the equation for σ, and solve it.",
+        "Return two numbers, `mu, sigma`. Is your second one a variance, or in minutes?",
+    ],
+)
+def fit_normal(result: Any, x: Array) -> None:
+    mu, sigma = stats.norm.fit(x)
+    found = array(result, 2, "two numbers, `mu, sigma`")
+    unbiased = stats.tstd(x)
+    variance = (
+        "returned the variance for sigma",
+        "Your second number is in minutes squared: it is a variance. We want sigma itself.",
+    )
+    swapped = ("swapped the results", "The numbers come in the wrong order: return `mu, sigma`.")
+    try:
+        expect(
+            found,
+            (mu, sigma),
+            (
+                (mu, unbiased),
+                "divided by N − 1",
+                f"On {len(x)} samples your sigma is {unbiased / sigma:.3f} times too large, which "
+                "is √(N / (N − 1)). That comes from the unbiased variance estimate. "
+                "Which divisor maximises the likelihood?",
+            ),
+            ((mu, sigma**2), *variance),
+            ((mu, unbiased**2), *variance),
+            ((sigma, mu), *swapped),
+            ((unbiased, mu), *swapped),
+            tolerance=FIT_TOLERANCE,
+        )
+    except Mistake as mistake:
+        if not mistake.name and close(found[0], mu, FIT_TOLERANCE):
+            raise Mistake("", "Your mu is right, but another sigma is more likely.") from None
+        raise
+
+
+PLOT_HINTS = [
+    "Start with `fig, ax = plt.subplots()`, and end with `return ax`.",
+    "`ax.hist` draws counts unless you ask it for a density. Read about its `density` option.",
+    "For a curve, make a grid with `np.linspace`, and `ax.plot` the grid against the density.",
+]
+
+
+def normal_plot_cases(random: RandomState) -> list[Case]:
+    # Real rides in slower traffic, which a plot of the notebook's own data can't match.
+    x = (random.uniform(1.3, 1.5) * random.choice(helpers.load_durations(), 2000)).round(2)
+    mu, sigma = np.round(stats.norm.fit(x), 2)
+    return [{"x": x, "mu": mu, "sigma": sigma}]
+
+
+@question(normal_plot_cases, PLOT_HINTS)
+def plot_normal_fit(result: Any, x: Array, mu: float, sigma: float) -> None:
+    plot = Plot(result)
+    plot.expect_histogram(x)
+    if plot.has_curve(lambda grid: stats.norm.pdf(grid, mu, sigma**2)):
+        advice = "Your curve is too wide: SciPy's `scale` is sigma itself, not the variance."
+        raise Mistake("mixed up sigma and the variance", advice)
+    plot.expect_curve(lambda grid: stats.norm.pdf(grid, mu, sigma), x, "the normal density")
+    plot.expect_labels()
+
+
+# 3.2 The Rayleigh distribution
+
+
+def rayleigh_cases(random: RandomState) -> list[Case]:
+    return [{"x": case["x"], "sigma": case["sigma"]} for case in normal_cases(random)]
+
+
+@question(
+    rayleigh_cases,
+    hints=[
+        "Take the log of the density for one sample. It falls apart into three terms.",
+        "One of the three doesn't depend on σ. Keep it: we will compare models.",
+        "Build the array of log-densities, then add it up with `np.sum`.",
+    ],
+)
+def rayleigh_log_likelihood(result: Any, x: Array, sigma: float) -> None:
+    expect_log_likelihood(
+        result,
+        stats.rayleigh.logpdf(x, scale=sigma),
+        [np.log(x).sum()],
+        (
+            stats.rayleigh.logpdf(x, scale=np.sqrt(sigma)).sum(),
+            "mixed up sigma and its square",
+            "You use `sigma` where the density has its square.",
+        ),
+    )
+
+
+@question(
+    small_samples,
+    hints=[
+        "Differentiate your log-likelihood with respect to σ. Only two of its terms survive.",
+        "Set the derivative to zero, and multiply through by a power of σ to clear the fractions.",
+        "You have solved for the square of σ. The function should return σ.",
+    ],
+)
+def fit_rayleigh(result: Any, x: Array) -> None:
+    sigma = stats.rayleigh.fit(x, floc=0)[1]
+    spread = (
+        "used the standard deviation",
+        "That is the standard deviation of `x`. The Rayleigh's σ is a scale, and not the same.",
+    )
+    no_root = ("forgot the square root", "Your result is in minutes squared. We want σ itself.")
+    expect(
+        number(result),
+        sigma,
+        (
+            sigma * np.sqrt(2),
+            "lost the factor 2",
+            "Your sigma is √2 times too large. Look for a 2 that got lost as you differentiated.",
+        ),
+        (sigma**2, *no_root),
+        (2 * sigma**2, *no_root),
+        (x.std(), *spread),
+        (stats.tstd(x), *spread),
+        (
+            sigma * np.sqrt(len(x) / (len(x) - 1)),
+            "divided by N − 1",
+            "Your sigma is √(N / (N − 1)) times too large. Does N − 1 appear in your derivation?",
+        ),
+        (
+            stats.rayleigh.fit(x)[1],
+            "left the location free",
+            "SciPy shifted the distribution to fit. Our model starts at 0: fix its location.",
+        ),
+        tolerance=FIT_TOLERANCE,
+    )
+
+
+def two_fits_cases(random: RandomState) -> list[Case]:
+    return [
+        case | {"rayleigh_sigma": round(stats.rayleigh.fit(case["x"], floc=0)[1], 2)}
+        for case in normal_plot_cases(random)
+    ]
+
+
+def expect_two_fits(plot: Plot, x: Array, mu: float, sigma: float, rayleigh_sigma: float) -> None:
+    plot.expect_histogram(x)
+    plot.expect_curve(lambda grid: stats.norm.pdf(grid, mu, sigma), x, "the normal density")
+    if plot.has_curve(lambda grid: stats.rayleigh.pdf(grid, loc=rayleigh_sigma)):
+        advice = "Your Rayleigh is shifted: SciPy took sigma for `loc`. Pass it as `scale=`."
+        raise Mistake("passed the scale as the location", advice)
+    plot.expect_curve(lambda grid: stats.rayleigh.pdf(grid, 0, rayleigh_sigma), x, "the Rayleigh")
+
+
+@question(two_fits_cases, PLOT_HINTS)
+def plot_two_fits(result: Any, x: Array, mu: float, sigma: float, rayleigh_sigma: float) -> None:
+    plot = Plot(result)
+    expect_two_fits(plot, x, mu, sigma, rayleigh_sigma)
+    plot.expect_labels(legend_entries=2)
+
+
+# 3.3 The generalized gamma distribution
+
+
+def density_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "x": made_up_rides(random, 4),
+            "a": between(random, 2.2, 4),
+            "c": sign * between(random, low, low + 0.3),
+            "scale": between(random, 5, 9),
+        }
+        for sign, low in [(1, 1.2), (1, 0.5), (-1, 1.2)]
+    ]
+
+
+@question(
+    density_cases,
+    hints=[
+        "Γ is `special.gamma`, and a power is `**` in Python: `^` means something else.",
+        "Name the numerator and the denominator first. Most slips here are missing brackets.",
+        "The check also tries a negative c. A density must still come out positive.",
+    ],
+)
+def generalized_gamma_pdf(result: Any, x: Array, a: float, c: float, scale: float) -> None:
+    density = stats.gengamma.pdf(x, a, c, scale=scale)
+    expect(
+        array(result, len(x), "an array with one density for each value in `x`"),
+        density,
+        (
+            density * scale,
+            "used the misprinted exponent",
+            "Your density is `scale` times too large. Check the exponent of s in the denominator.",
+        ),
+        (-density, "forgot the absolute value", "It comes out negative when c is negative."),
+        (density / abs(c), "dropped a constant", "A factor that depends on c is missing."),
+        (np.log(density), "returned the log", "This is the log of the density, not the density."),
+    )
+
+
+def large_sample(random: RandomState) -> list[Case]:
+    # Large, or SciPy stops short of the maximum. Far from a plain gamma, so that fitting one fails.
+    # Shifted, so that a free location moves away from 0.
+    model = stats.gengamma(0.7, 3, loc=1, scale=random.uniform(12, 24))
+    return [{"x": model.rvs(1000, random_state=random).round(2)}]
+
+
+@question(
+    large_sample,
+    hints=[
+        "Every SciPy distribution has a `fit` method. This one is called `stats.gengamma`.",
+        "An `f` before a parameter's name holds it fixed, as in the Weibull example above.",
+        "`fit` returns the shapes, then the location, then the scale. You need three of the four.",
+    ],
+)
+def fit_generalized_gamma(result: Any, x: Array) -> None:
+    def score(a: float, c: float, scale: float, loc: float = 0) -> float:
+        return np.nan_to_num(stats.gengamma.logpdf(x, a, c, loc, scale).mean(), nan=-np.inf)
+
+    # The likelihood has a long flat ridge, so very different parameters can be equally right.
+    enough = helpers.fit("generalized_gamma", x).logpdf(x).mean() - 0.003
+    found = array(result, None, "three numbers, `a, c, scale`")
+    order = "mixed up SciPy's four values"
+    reminder = "SciPy returns `a, c, loc, scale`. Return `a, c, scale`, in that order."
+    if len(found) == 4:
+        raise Mistake(order, "You return four values. " + reminder)
+    a, c, scale = array(result, 3, "three numbers, `a, c, scale`")
+    if score(a, c, scale) >= enough:
+        return
+    if 0 in found or any(score(*other) >= enough for other in permutations(found)):
+        raise Mistake(order, reminder)
+    shifted = max(score(a, c, scale, x.min() - gap) for gap in np.geomspace(1e-3, 30, 80))
+    if shifted > max(enough - 0.03, score(a, c, scale) + 0.003):
+        advice = "These values fit only if the curve is also shifted. Hold the location at 0."
+        raise Mistake("left the location free", advice)
+    raise Mistake("", "Other parameters give this sample a clearly higher likelihood.")
+
+
+def three_fits_cases(random: RandomState) -> list[Case]:
+    cases = two_fits_cases(random)
+    for case in cases:
+        best = helpers.fit("generalized_gamma", case["x"])
+        values = [float(f"{value:.4g}") for value in (*best.args, best.kwds["scale"])]
+        case.update(zip(("a", "c", "scale"), values, strict=True))
+    return cases
+
+
+@question(three_fits_cases, PLOT_HINTS)
+def plot_three_fits(result: Any, a: float, c: float, scale: float, **two_fits: Any) -> None:
+    plot = Plot(result)
+    expect_two_fits(plot, **two_fits)
+    if plot.has_curve(lambda grid: stats.gengamma.pdf(grid, a, c, loc=scale)):
+        advice = "SciPy took your third parameter for `loc`. Pass it as `scale=`."
+        raise Mistake("passed the scale as the location", advice)
+    plot.expect_curve(
+        lambda grid: stats.gengamma.pdf(grid, a, c, 0, scale),
+        two_fits["x"],
+        "the generalized gamma",
+    )
+    plot.expect_labels(legend_entries=3)
+
+
+# 3.4 MAP
+
+
+def toy_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "x": random.normal(centre, 1.5, size).round(1),
+            "sigma_x": between(random, 2.5, 4),
+            "sigma_a": between(random, low, low + 0.3),
+        }
+        for size, centre, low in [(4, 5, 0.6), (1, 8, 1.5), (10, -4, 2), (200, 3, 0.2)]
+    ]
+
+
+def posterior_peak(x: Array, sigma_x: float, sigma_a: float) -> float:
+    def surprise(a: float) -> float:
+        return -stats.norm.logpdf(x, a, sigma_x).sum() - stats.norm.logpdf(a, 0, sigma_a)
+
+    return optimize.minimize_scalar(surprise, bounds=(-1e3, 1e3)).x
+
+
+@question(
+    toy_cases,
+    hints=[
+        "Write down −log likelihood − log prior, and drop every term without an a in it.",
+        "What is left is a parabola in a. Set its derivative to zero.",
+        "Test your formula on its limits: with a very wide prior, or very many samples, "
+        "it should turn into the MLE.",
+    ],
+)
+def map_mean(result: Any, x: Array, sigma_x: float, sigma_a: float) -> None:
+    found, peak = number(result), posterior_peak(x, sigma_x, sigma_a)
+    if close(found, peak, FIT_TOLERANCE):
+        return
+    squares = (
+        "used σ for σ² in the weight",
+        "A standard deviation stands where your derivation has a variance.",
+    )
+    expect(
+        found,
+        peak,
+        (posterior_peak(x, sigma_x**0.5, sigma_a**0.5), *squares),
+        (posterior_peak(x, sigma_x**0.5, sigma_a), *squares),
+        (posterior_peak(x, sigma_x, sigma_a**0.5), *squares),
+        (
+            posterior_peak(x.mean(keepdims=True), sigma_x, sigma_a),
+            "forgot N in the weight",
+            f"This would be right for one sample. Shouldn't {len(x)} samples count for more?",
+        ),
+        (
+            x.mean() - peak,
+            "used 1 − w for w",
+            "The data get the weight that belongs to the prior. Which should win as N grows?",
+        ),
+        (x.mean(), "ignored the prior", "That is the MLE. The prior hasn't had its say."),
+        (
+            posterior_peak(x, sigma_a, sigma_x),
+            "swapped the two sigmas",
+            "`sigma_x` is the noise in the samples, and `sigma_a` is the width of the prior.",
+        ),
+        tolerance=FIT_TOLERANCE,
+    )
+
+
+def width_cases(random: RandomState) -> list[Case]:
+    widths, mle = np.geomspace(0.01, 100, 40), round(random.uniform(4, 6), 2)
+    # A made-up rise from 0 to the MLE: the real one is for the student to derive.
+    estimates = mle * stats.norm.cdf(np.log(widths))
+    return [{"widths": widths, "estimates": estimates, "mle": mle, "truth": between(random, 2, 3)}]
+
+
+@question(
+    width_cases,
+    hints=[
+        "`ax.plot` draws the estimates, and `ax.set_xscale` changes the kind of axis.",
+        "`ax.axhline(value, label=...)` draws a level line across the whole plot.",
+    ],
+)
+def plot_prior_widths(
+    result: Any, widths: Array, estimates: Array, mle: float, truth: float
+) -> None:
+    plot = Plot(result)
+    if not any(
+        x.shape == widths.shape and close([x, y], [widths, estimates]) for x, y in plot.curves
+    ):
+        raise Mistake("", "No curve has `widths` along the x axis and `estimates` up the y axis.")
+    if plot.drawn["xscale"] != "log":
+        advice = "On a linear axis nearly all the change is squeezed against the left edge."
+        raise Mistake("used a linear axis", advice + " Make the x axis logarithmic.")
+    for name, level in [("mle", mle), ("truth", truth)]:
+        if not plot.has_line("y", level):
+            raise Mistake("left out a reference line", f"There is no level line at `{name}`.")
+    plot.expect_labels(legend_entries=2)
+
+
+def error_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "estimates": random.normal(1, 3, size).round(1),
+            "truths": random.normal(size=size).round(1),
+        }
+        for size in (4, 2, 500)
+    ]
+
+
+@question(
+    error_cases,
+    hints=["Read the name backwards: the errors first, then their squares, then the mean."],
+)
+def mean_squared_error(result: Any, estimates: Array, truths: Array) -> None:
+    errors = estimates - truths
+    right = stats.moment(errors, 2, center=0)
+    expect(
+        number(result),
+        right,
+        (right * len(errors), "took a sum for a mean", "This grows with the number of draws."),
+        (np.sqrt(right), "took the root", "That is the root of the mean squared error."),
+        (errors.mean() ** 2, "squared after averaging", "Errors of opposite sign cancel here."),
+        (np.abs(errors).mean(), "forgot to square", "That is the mean absolute error."),
+    )

@@ -1,0 +1,442 @@
+"""The questions of notebooks 3.5 and 3.6: inputs, judges, known mistakes and hints.
+
+Students get this file, so it judges against SciPy or a defining property and states no formula
+that they have to derive.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+from scipy import optimize, stats
+
+import helpers
+from helpers.checks import Case, question
+from helpers.judging import (
+    FIT_TOLERANCE,
+    Mistake,
+    array,
+    close,
+    expect,
+    expect_log_likelihood,
+    number,
+)
+from helpers.judging_plots import Plot
+
+Array = np.ndarray
+
+
+def gamma_parameters(random: RandomState) -> Case:
+    return {"a": round(random.uniform(2.3, 4), 1), "scale": round(random.uniform(3, 6), 1)}
+
+
+def gamma_rides(random: RandomState, size: int) -> Array:
+    return (0.5 + random.gamma(*gamma_parameters(random).values(), size)).round(1)
+
+
+# 3.5 Choosing a model
+
+
+def nll_cases(random: RandomState) -> list[Case]:
+    return [
+        {"theta": np.array([*gamma_parameters(random).values()]), "x": gamma_rides(random, size)}
+        for size in (4, 1, 2000)
+    ]
+
+
+@question(
+    nll_cases,
+    hints=[
+        "Unpack first: `a, scale = theta`. Then take the log of the density, term by term.",
+        "`special.gammaln(a)` is log Γ(a), and doesn't overflow as Γ(a) does.",
+        "Add up over the samples, and change the sign last.",
+    ],
+)
+def gamma_nll(result: Any, theta: Array, x: Array) -> None:
+    a, scale = theta
+    expect_log_likelihood(
+        (-array(result, None, "one number")).tolist(),
+        stats.gamma.logpdf(x, a, scale=scale),
+        [],
+        (
+            stats.gamma.logpdf(x, a, scale=1 / scale).sum(),
+            "took the scale for a rate",
+            "Some books write the gamma with a rate, which multiplies x. Our scale divides it.",
+        ),
+        (
+            stats.gamma.logpdf(x, scale, scale=a).sum(),
+            "swapped the parameters",
+            "`theta` holds the shape first, and then the scale.",
+        ),
+    )
+
+
+def weibull_nll(theta: Array, x: Array) -> float:
+    return stats.weibull_min.nnlf((theta[0], 0, theta[1]), x)
+
+
+def logistic_nll(theta: Array, x: Array) -> float:
+    return stats.logistic.nnlf(theta, x)
+
+
+def minimising_cases(random: RandomState) -> list[Case]:
+    return [
+        {"nll": nll, "start": np.array(start), "x": gamma_rides(random, 40)}
+        for nll, start in [(weibull_nll, [1.5, 10.0]), (logistic_nll, [8.0, 6.0])]
+    ]
+
+
+@question(
+    minimising_cases,
+    hints=[
+        "`optimize.minimize(function, start, args=(...), method=...)` does the search.",
+        "It calls `function(theta, *args)`, so `args` is a tuple with one item: mind the comma.",
+        "It returns a report. The best parameters are in its attribute `x`.",
+    ],
+)
+def fit_numerically(result: Any, nll: Callable[..., float], start: Array, x: Array) -> None:
+    if isinstance(result, dict) and "fun" in result:
+        advice = "That is the optimiser's whole report. Return only the best parameters in it."
+        raise Mistake("returned the optimiser's report", advice)
+    found = array(result, len(start), "the best parameters, as many as `start` has")
+    if close(found, start):
+        raise Mistake("did not move from the start", "These are still the starting values.")
+    steps = 0.02 * found * np.vstack([np.eye(len(found)), -np.eye(len(found))])
+    if not nll(found, x) < min(nll(found + step, x) for step in steps):
+        raise Mistake("", "This isn't the minimum: `nll` is lower at parameters close by.")
+
+
+def criteria_cases(random: RandomState) -> list[Case]:
+    return [
+        {"log_likelihood": -round(random.uniform(2, 4) * n, 1), "k": k, "n": n}
+        for k, n in [(3, random.randint(20, 60)), (1, random.randint(100, 900)), (2, 5000)]
+    ]
+
+
+@question(
+    criteria_cases,
+    hints=["Both start from the same multiple of the log-likelihood, and add a price for k."],
+)
+def information_criteria(result: Any, log_likelihood: float, k: int, n: int) -> None:
+    misfit, prices = -2 * log_likelihood, k * np.array([2, np.log(n)])  # as the notebook defines
+    expect(
+        array(result, 2, "two numbers, `aic, bic`"),
+        misfit + prices,
+        (misfit + prices[::-1], "swapped the results", "Return `aic, bic`, in that order."),
+        (prices - misfit, "flipped the sign", "A higher likelihood should lower both scores."),
+        (misfit / 2 + prices, "lost the factor 2", "The log-likelihood counts for too little."),
+        (misfit + k * np.array([2, np.log10(n)]), "used base-10 logs", "Use `np.log`."),
+    )
+
+
+def qq_cases(random: RandomState) -> list[Case]:
+    rides = random.choice(helpers.load_durations(), 300)
+    return [
+        {"x": rides, "model": helpers.fit("gamma", rides)},
+        {"x": gamma_rides(random, 80), "model": stats.norm(15, random.randint(5, 9))},
+    ]
+
+
+@question(
+    qq_cases,
+    hints=[
+        "The quantiles of the data are simply the data, sorted.",
+        "`np.arange` gives you the levels, and `model.ppf` turns them into quantiles.",
+        "For the diagonal, plot any two points whose x and y are equal.",
+    ],
+)
+def plot_qq(result: Any, x: Array, model: Any) -> None:
+    def matches(of_model: Array, of_data: Array) -> bool:
+        """Each pair must stand at the same level, give or take the choice of levels."""
+        level, slack = model.cdf(of_model), 1.5 / len(x)
+        low, high = np.quantile(x, np.clip([level - slack, level + slack], 0, 1))
+        covers = len(level) >= 15 and level.min() < 0.1 and level.max() > 0.9
+        return covers and bool(np.all((low - 1e-9 <= of_data) & (of_data <= high + 1e-9)))
+
+    plot = Plot(result)
+    if not any(matches(across, up) for across, up in plot.curves):
+        if any(matches(up, across) for across, up in plot.curves):
+            raise Mistake("swapped the axes", "Put the model along x, and the data up y.")
+        if any(matches(np.sort(across), np.sort(up)) for across, up in plot.curves):
+            advice = "The rides are in their original order. Which belongs to the lowest level?"
+            raise Mistake("did not sort the data", advice)
+        raise Mistake("", "No points pair the model's quantiles with the quantiles of `x`.")
+    if not any(len(across) > 1 and close(across, up) for across, up in plot.curves):
+        raise Mistake("left out a reference line", "Add the diagonal, where a perfect fit lies.")
+    plot.expect_labels()
+
+
+def allowance_cases(random: RandomState) -> list[Case]:
+    families = [(stats.gamma, 0.95), (stats.weibull_min, 0.6), (stats.gamma, 0.99)]
+    return [
+        {"model": family(random.randint(2, 5), scale=random.randint(3, 9)), "share": share}
+        for family, share in families
+    ]
+
+
+@question(
+    allowance_cases,
+    hints=[
+        "`cdf` answers: which share of rides ends by this time? You have the reverse question.",
+        "SciPy calls the inverse of `cdf` the percent point function.",
+    ],
+)
+def time_to_allow(result: Any, model: Any, share: float) -> None:
+    expect(
+        number(result),
+        model.isf(1 - share),
+        (model.isf(share), "took the wrong tail", "That many rides take longer than this."),
+        (
+            model.interval(share)[1],
+            "used a two-sided interval",
+            "That is the top of a central interval. Nobody minds arriving early.",
+        ),
+        (model.cdf(share), "used the cdf for its inverse", "That is a probability, not a time."),
+        tolerance=FIT_TOLERANCE,
+    )
+
+
+# 3.6 How sure are we?
+
+FALSE_ALARM = 1e-6  # at most this chance, for each input, that a right simulation is refused
+
+
+def follows(draws: Array, cdf: Callable[[Array], Array]) -> bool:
+    """Tell whether independent draws could come from `cdf`, whatever the seed.
+
+    By the Dvoretzky-Kiefer-Wolfowitz inequality, a right simulation strays further than `allowed`
+    with a probability below FALSE_ALARM, for any distribution.
+    """
+    allowed = np.sqrt(np.log(2 / FALSE_ALARM) / (2 * len(draws)))
+    values, counts = np.unique(draws.round(9), return_counts=True)
+    up_to = np.cumsum(counts) / len(draws)
+    gaps = [up_to - cdf(values + 1e-7), up_to - counts / len(draws) - cdf(values - 1e-7)]
+    return bool(np.abs(gaps).max() <= allowed)
+
+
+def generator(random: RandomState) -> np.random.Generator:
+    return np.random.default_rng(random.randint(2**31))
+
+
+def simulation_cases(random: RandomState) -> list[Case]:
+    return [
+        {"sigma": round(random.uniform(2, 6), 1), "n": n, "repeats": 2000, "rng": generator(random)}
+        for n in (3, 8)
+    ]
+
+
+@question(
+    simulation_cases,
+    hints=[
+        "Do it once: draw n values with `rng.normal`, and take their variance with `np.var`.",
+        "Now repeat that in a loop, or draw a table with one row for each repeat and use `axis=1`.",
+    ],
+)
+def simulate_variances(result: Any, sigma: float, n: int, repeats: int, rng: Any) -> None:
+    found = array(result, repeats, "an array of `repeats` estimates")
+
+    def law(freedom: int, scale: float) -> Callable[[Array], Array]:
+        return lambda value: stats.chi2.cdf(value, freedom, scale=scale)
+
+    if follows(found, law(n - 1, sigma**2 / n)):
+        return
+    if np.ptp(found) == 0:
+        advice = "Every estimate is the same. Draw a new sample each time, and don't reseed."
+        raise Mistake("repeated one sample", advice)
+    if follows(found, law(n - 1, sigma**2 / (n - 1))):
+        raise Mistake("divided by N − 1", "These are the unbiased estimates. Simulate the MLE.")
+    if follows(found**2, law(n - 1, sigma**2 / n)):
+        raise Mistake("returned sigma for the variance", "These estimate sigma, not its square.")
+    if follows(found, law(n, sigma**2 / n)):
+        advice = "You measure from the true mean. An estimator knows only the sample's own mean."
+        raise Mistake("used the true mean", advice)
+    if follows(found, law(n - 1, sigma**4 / n)):
+        raise Mistake(
+            "mixed up sigma and the variance", "`rng.normal` takes sigma, not its square."
+        )
+    raise Mistake("", "These don't spread as variance estimates from n normal samples do.")
+
+
+@question(
+    lambda random: [{"sigma": round(random.uniform(3, 12), 1), "n": n} for n in (25, 7, 80_000)],
+    hints=[
+        "Differentiate the log-density twice with respect to σ.",
+        "Take the expectation: only x² is random, and the text gives its mean.",
+        "Information adds up over the samples, and the variance is one over the total.",
+    ],
+)
+def rayleigh_standard_error(result: Any, sigma: float, n: int) -> None:
+    # The information is the mean curvature of the log-density, here by finite differences.
+    x = stats.rayleigh.ppf((np.arange(20_000) + 0.5) / 20_000, scale=sigma)
+    step = 1e-3 * sigma
+    heights = [stats.rayleigh.logpdf(x, scale=sigma + k * step).mean() for k in (-1, 0, 1)]
+    information = -np.diff(heights, 2)[0] / step**2
+    variance = 1 / (n * information)
+    expect(
+        number(result),
+        np.sqrt(variance),
+        (variance, "forgot the square root", "That is the variance. We want minutes."),
+        (information**-0.5, "forgot N", "That is the error from a single sample."),
+        (1 / variance, "returned the information", "More information means a smaller error."),
+        (stats.norm.std(scale=sigma) / np.sqrt(n), "used the error of a mean", "σ̂ is not a mean."),
+        tolerance=FIT_TOLERANCE,
+    )
+
+
+def bootstrap_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "x": random.choice(np.arange(1.0, 40), size, replace=False),
+            "statistic": statistic,
+            "repeats": 4000,
+            "rng": generator(random),
+        }
+        for size, statistic in [(6, np.mean), (9, np.max)]
+    ]
+
+
+def resampling_law(x: Array, statistic: Callable, size: int) -> Callable[[Array], Array]:
+    """Return the exact cdf of the maximum or mean of `size` draws from the whole numbers `x`."""
+    if statistic is np.max:
+        return lambda value: (x <= value[:, None]).mean(axis=1) ** size
+    chances = (np.polynomial.Polynomial(np.bincount(x.astype(int)) / len(x)) ** size).coef
+    return lambda value: np.append(0, chances.cumsum())[
+        np.searchsorted(np.arange(len(chances)) / size, value)
+    ]
+
+
+@question(
+    bootstrap_cases,
+    hints=[
+        "`rng.choice(x, size=...)` draws from `x`, with replacement.",
+        "A resample is as large as `x` itself. Call `statistic` on each resample.",
+    ],
+)
+def bootstrap(result: Any, x: Array, statistic: Callable, repeats: int, rng: Any) -> None:
+    found = array(result, repeats, "an array of `repeats` values of the statistic")
+    if follows(found, resampling_law(x, statistic, len(x))):
+        return
+    if close(found, statistic(x)):
+        advice = "Every resample is the data again, in another order. Draw with replacement."
+        raise Mistake("resampled without replacement", advice)
+    if np.ptp(found) == 0:
+        advice = "Every value is the same. Draw a new resample each time, and don't reseed."
+        raise Mistake("repeated one sample", advice)
+    if statistic is np.max and follows(found, resampling_law(x, np.mean, len(x))):
+        raise Mistake("ignored its argument", "These are means. Call the `statistic` passed in.")
+    if not 0.8 < found.std() / (x.std() / np.sqrt(len(x))) < 1.2 and statistic is np.mean:
+        advice = "The spread is that of another sample size. How large is one resample?"
+        raise Mistake("resampled the wrong number", advice)
+    raise Mistake("", "These don't spread as the statistic of resamples of `x` does.")
+
+
+def interval_cases(random: RandomState) -> list[Case]:
+    return [
+        {"estimates": (9 + random.gamma(shape, 0.1, 1000)).round(3), "level": level}
+        for shape, level in [(12, 0.95), (3, 0.8)]
+    ]
+
+
+@question(
+    interval_cases,
+    hints=[
+        "What the interval leaves out is shared equally between the two tails.",
+        "`np.quantile` takes shares from 0 to 1, and `ax.axvline` draws an upright line.",
+    ],
+)
+def plot_interval(result: Any, estimates: Array, level: float) -> None:
+    def marks(*shares: float) -> bool:
+        # The definitions of a sample quantile differ by a sample or so.
+        ranges = [np.quantile(estimates, np.clip([s - 0.002, s + 0.002], 0, 1)) for s in shares]
+        return all(plot.has_line("x", ends.mean(), np.ptp(ends) / 2 + 1e-9) for ends in ranges)
+
+    plot = Plot(result)
+    plot.expect_histogram(estimates)
+    if not marks(*stats.uniform.interval(level)):
+        if marks(1 - level, level):
+            advice = "Each tail now holds all that the interval should leave out, instead of half."
+            raise Mistake("did not halve the tails", advice)
+        raise Mistake("", "Two upright lines should enclose the central `level` of the estimates.")
+    plot.expect_labels()
+
+
+def posterior_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "n": n,
+            "sigma_x": round(random.uniform(2.5, 4), 1),
+            "sigma_a": round(random.uniform(1.3, 2), 1),
+        }
+        for n in (6, 1, 300)
+    ]
+
+
+@question(
+    posterior_cases,
+    hints=[
+        "The log-posterior is a parabola in a. Compare its a² term with that of a normal density.",
+        "A new sample is a plus independent noise. What adds up for independent terms?",
+    ],
+)
+def posterior_spreads(result: Any, n: int, sigma_x: float, sigma_a: float) -> None:
+    def spreads(count: int) -> Array:
+        a = np.linspace(-8 * sigma_a, 8 * sigma_a, 4001)
+        log_weights = count * stats.norm.logpdf(0, a, sigma_x) + stats.norm.logpdf(a, 0, sigma_a)
+        width = np.sqrt(np.cov(a, aweights=np.exp(log_weights - log_weights.max()), ddof=0))
+        return np.array([width, np.hypot(width, sigma_x)])
+
+    right = spreads(n)
+    expect(
+        array(result, 2, "two numbers, `posterior_sd, predictive_sd`"),
+        right,
+        (right**2, "returned variances", "These are variances. Return standard deviations."),
+        (right[::-1], "swapped the results", "Return the posterior's spread first."),
+        (spreads(1), "forgot N", "This would be right for one sample."),
+        (
+            [right[0], right[0] + sigma_x],
+            "added standard deviations",
+            "The first is right. For the second: independent spreads don't simply add.",
+        ),
+        (
+            [right[0], sigma_x],
+            "ignored the uncertainty in a",
+            "The first is right. The second is too small: we still don't know a exactly.",
+        ),
+        tolerance=FIT_TOLERANCE,
+    )
+
+
+def beta_cases(random: RandomState) -> list[Case]:
+    return [
+        {"k": k, "n": n, "alpha": random.randint(2, 5), "beta": random.randint(6, 12)}
+        for k, n in [(4, 5), (0, 5), (random.randint(20, 30), 40)]
+    ]
+
+
+@question(
+    beta_cases,
+    hints=[
+        "Multiply the likelihood by the prior, and collect the powers of q and of 1 − q.",
+        "The product looks like a likelihood again, for other counts. What is its MLE?",
+    ],
+)
+def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
+    def peak(alpha: int, beta: int) -> float:
+        def surprise(q: float) -> float:
+            return -stats.binom.logpmf(k, n, q) - stats.beta.logpdf(q, alpha, beta)
+
+        return optimize.minimize_scalar(surprise, bounds=(0, 1)).x
+
+    expect(
+        number(result),
+        peak(alpha, beta),
+        (
+            peak(alpha + 1, beta + 1),
+            "returned the posterior mean",
+            "That is the mean of the posterior. Its peak lies elsewhere: mind the exponents.",
+        ),
+        (k / n, "ignored the prior", "That is the MLE. The prior hasn't had its say."),
+        (peak(beta, alpha), "swapped the parameters", "`alpha` goes with the k long rides."),
+        tolerance=FIT_TOLERANCE,
+    )
