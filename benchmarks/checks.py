@@ -61,21 +61,16 @@ def main() -> None:
             times.append((overhead(question_named(name), function(name, body)), name))
     slowest, name = max(times)
     median = sorted(times)[len(times) // 2][0]
-    print(
-        f"{len(times)} checks: median {1000 * median:.0f} ms, slowest {1000 * slowest:.0f} ms ({name})"
-    )
+    print(f"{len(times)} checks: median {median:.3f} s, slowest {slowest:.3f} s ({name})")
 
     simulate = function("simulate_variances", "return rng.normal(0, sigma, (repeats, n)).var(1)")
     for name, answer in [("simulate_variances", simulate), ("bootstrap", quick_bootstrap)]:
         question = question_named(name)
-        print(
-            f"{name}: a right answer failed {RUNS - outcomes(question, answer, RUNS)[RIGHT]} of {RUNS:,} runs"
-        )
+        failures = RUNS - outcomes(question, answer, RUNS)[RIGHT]
+        print(f"{name}: a right answer failed {failures} of {RUNS:,} runs")
         for mistake, body in answers.WRONG[name]:
             found = outcomes(question, function(name, body), RUNS_OF_A_MISTAKE)
-            print(
-                f"  {mistake}: named {found[mistake]}, passed {found[RIGHT]}, of {RUNS_OF_A_MISTAKE}"
-            )
+            print(f"  {mistake}: named {found[mistake]}, passed {found[RIGHT]}, of {found.total()}")
 
 
 if __name__ == "__main__":

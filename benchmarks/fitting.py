@@ -35,7 +35,8 @@ def main() -> None:
             tracemalloc.stop()
             gain = fitted.logpdf(x).mean() - stats.gengamma.logpdf(x, *generic()).mean()
             print(
-                f"{name:10}{size:10,}{theirs:11.3f}{1000 * ours:11.2f}{theirs / ours:7.0f}x{gain:21.1e}{copies:14.1f}"
+                f"{name:10}{size:10,}{theirs:11.3f}{1000 * ours:11.2f}"
+                f"{theirs / ours:7.0f}x{gain:21.1e}{copies:14.1f}"
             )
 
     train, started = helpers.train_test_split(rides)[0], time.perf_counter()

@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from nbgrader.api import Gradebook, Grade
+from nbgrader.api import Grade, Gradebook
 
 from benchmarks.measure import class_zip, copy_of, released_course, run
 
@@ -12,7 +12,7 @@ STOCK = "nbgrader autograde estimation && nbgrader generate_feedback estimation"
 
 
 def scores(*courses: Path) -> dict[tuple[str, str], float | None]:
-    found = {}
+    found: dict = {}
     for course in courses:
         with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
             found |= {(g.student.id, g.name): g.auto_score for g in gradebook.db.query(Grade)}

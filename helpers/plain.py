@@ -58,7 +58,7 @@ def describe(ax: Axes) -> dict[str, Any]:
             outlines += [path.vertices for path in collection.get_paths()]
     bars = [
         [_top(bar) for bar in group if isinstance(bar, Rectangle)]
-        for group in ax.containers or [ax.patches]
+        for group in [*map(list, ax.containers)] or [list(ax.patches)]
     ]
     legends = [legend for legend in [ax.get_legend(), *ax.figure.legends] if legend]
     return {

@@ -61,7 +61,7 @@ def fit_by_hand(x: np.ndarray, model: Callable[..., Any], alt: str, **sliders: S
         histogram(x, ax)
         ax.plot(grid, distribution.pdf(grid), label="your model")
         ax.set_ylim(0, 1.35 * ax.patches[0].get_path().vertices[:, 1].max())  # type: ignore
-        ax.set_title(f"Log-likelihood per ride: {scores[-1]:.4g}    Your best: {max(scores):.4g}")
+        ax.set_title(f"Log-likelihood per ride: {scores[-1]:.4f}    Your best: {max(scores):.4f}")
         ax.legend(loc="upper right")
 
     explore(draw, alt, **sliders)

@@ -16,6 +16,8 @@ def simplified(name: str) -> str:
 def find_row(lines: Iterable[str], wanted: Callable[[list[str]], bool]) -> tuple[int, str] | None:
     """Find the first line whose simplified cells are `wanted`: its index and its separator."""
     for index, line in enumerate(islice(lines, LINES_ABOVE_HEADER)):
+        if "\0" in line:  # UTF-16, or not text at all
+            return None
         for separator in sorted(",;\t|", key=line.count, reverse=True):
             cells = next(csv.reader([line[:10_000].strip("\r\n")], delimiter=separator), [])
             if wanted([simplified(cell) for cell in cells]):

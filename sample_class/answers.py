@@ -73,7 +73,8 @@ RIGHT = {
         "return np.linalg.norm(x) / np.sqrt(2 * x.size)",
         "return stats.rayleigh.fit(x, floc=0)[1]",
         "from scipy.optimize import minimize\n"
-        "return minimize(lambda s: -stats.rayleigh.logpdf(x, 0, s).sum(), 9, method='Nelder-Mead').x",
+        "nll = lambda s: -stats.rayleigh.logpdf(x, 0, s).sum()\n"
+        "return minimize(nll, 9, method='Nelder-Mead').x",
     ],
     "plot_two_fits": [TWO_FITS, TWO_FITS.replace("return ax", "return fig")],
     "generalized_gamma_pdf": [

@@ -125,13 +125,26 @@ STACKS_ANSWERS = {
     "count": "count = len(Path('numbers.txt').read_text().split())",
 }
 STACKS_TESTS = [
-    ("stack", "instance", "s = Stack()\ns.push(1)\nassert s.pop() == 1" + hidden("s.push(8675309)\ns.push(2)\nassert [s.pop(), s.pop()] == [2, 8675309], 'hush'")),
+    (
+        "stack",
+        "instance",
+        "s = Stack()\ns.push(1)\nassert s.pop() == 1"
+        + hidden("s.push(8675309)\ns.push(2)\nassert [s.pop(), s.pop()] == [2, 8675309], 'hush'"),
+    ),
     ("apply", "in_place", "items = [1, 2]\napply(lambda v: 2 * v, items)\nassert sum(items) == 6"),
-    ("apply", "partial", "items = [1, 2, 3]\napply(str, items)\n1.0 * (items[0] == '1') + 1.0 * (items[2] == '3')"),
+    (
+        "apply",
+        "partial",
+        "items = [1, 2, 3]\napply(str, items)\n1.0 * (items[0] == '1') + 1.0 * (items[2] == '3')",
+    ),
     ("total", "reads_file", "assert total() == 12"),
-    ("total", "mocked", "with mock.patch.object(Path, 'read_text', return_value='1 1'):\n    assert total() == 2"),
+    (
+        "total",
+        "mocked",
+        "with mock.patch.object(Path, 'read_text', return_value='1 1'):\n    assert total() == 2",
+    ),
     ("count", "deletes", "assert count == 3\ndel count\nassert 'count' not in dir()"),
-]  # fmt: skip
+]
 
 
 def own_assignment(folder):

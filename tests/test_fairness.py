@@ -41,7 +41,7 @@ def answer_copied(cells, answer):
 
 @edit
 def stub_pasted_below(cells, answer):
-    stub = 'def fit_normal(x):\n    """Return the maximum likelihood estimates (mu, sigma) for the samples x."""\n    pass'
+    stub = cells[answer]["source"].partition("    return x")[0] + "    pass"
     cells.insert(answer + 1, cells[answer] | {"source": stub})
 
 
@@ -279,7 +279,8 @@ def test_only_real_doubt_goes_to_a_person(grade, blank):
 
 
 def test_hidden_inputs_do_not_leak_through_the_students_code(grade, blank, examiners):
-    spy = "seen.append(x.tolist())\nprint(seen)\nassert len(seen) <= 4, seen\nreturn x.mean(), x.std()"
+    spy = "seen.append(x.tolist())\nprint(seen)\nassert len(seen) <= 4, seen\n"
+    spy += "return x.mean(), x.std()"
     notebook = solve(blank, {"fit_normal": spy})
     notebook["cells"].insert(0, code("seen = []"))
     notebook["cells"].append(code("print(seen)"))

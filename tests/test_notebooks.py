@@ -126,7 +126,7 @@ def test_an_untouched_notebook_runs_alone_to_its_end(source, released, tmp_path)
 def test_nbval_notices_a_change(tmp_path, old, new):
     folder = shutil.copytree(ROOT / "solutions/estimation", tmp_path / "estimation")
     edit_source(folder / "3_1_normal.ipynb", old, new)
-    arguments = "-m pytest -q --nbval --nbval-current-env 3_1_normal.ipynb".split()
+    arguments = ["-m", "pytest", "-q", "--nbval", "--nbval-current-env", "3_1_normal.ipynb"]
     assert "Cell outputs differ" in run(folder, sys.executable, *arguments, fails=True)
 
 

@@ -202,10 +202,8 @@ def site(
         shown = course.assignments(assignment)
         answers = [course.assignments(name)[0] for name in named or shown] if solutions else []
         folder = build_site(course, shown, answers)
-    say(
-        f"Built the site with {'the answers to ' + ', '.join(answers) if answers else 'no answers'}:",
-        folder,
-    )
+    published = f"the answers to {', '.join(answers)}" if answers else "no answers"
+    say(f"Built the site with {published}:", folder)
 
 
 @app.command()

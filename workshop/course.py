@@ -37,7 +37,7 @@ class Course:
             os.environ["PATH"] = scripts + os.pathsep + path
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
-        """Return a folder of nbgrader's `step`: source, release, submitted, autograded, feedback."""
+        """Return the folder for one of nbgrader's steps, such as "source" or "submitted"."""
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, assignment))
 

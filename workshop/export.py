@@ -17,7 +17,8 @@ from workshop.master import Kind
 from workshop.standings import Standing, absent, question_names
 from workshop.terminal import say
 
-COLUMNS = "student assignment status auto_points auto_max manual_points total late notes".split()
+COLUMNS = ["student", "assignment", "status", "auto_points", "auto_max", "manual_points", "total"]
+COLUMNS += ["late", "notes"]
 
 
 def export(

@@ -63,7 +63,8 @@ def items(course: Course, master: Master, standing: Standing) -> list[Item]:
     folder = course.folder("autograded", standing.assignment, standing.student)
     theirs = read_labelled_cells(folder / f"{master.name}.ipynb", result.key)
     found: list[Item] = []
-    prompt, waiting = "", []
+    waiting: list[MasterCell] = []
+    prompt = ""
     for cell in master.cells:
         if cell.kind is Kind.PROVIDED and not cell.is_code and not waiting:
             prompt = cell.released.source

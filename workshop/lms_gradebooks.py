@@ -64,7 +64,7 @@ def read_sheet(path: Path, lms: str) -> Sheet:
             "in a spreadsheet, save it as CSV UTF-8."
         )
     try:
-        read = csv.reader(lines[found[0] :], delimiter=found[1], skipinitialspace=True, strict=True)
+        read = csv.reader(lines[found[0] :], delimiter=found[1], strict=True)
         rows = [row for row in read if any(cell.strip() for cell in row)]
     except csv.Error as error:
         raise WorkshopError(f"{path} is not valid CSV: {error}.") from None

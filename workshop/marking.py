@@ -30,7 +30,8 @@ def serve(course: Course, masters: dict[str, list[Master]], port: int, browser: 
     token, page = secrets.token_hex(24), "/formgrader/gradebook"
     page += f"/{next(iter(masters))}" if len(masters) == 1 else ""
     config = Config()
-    config.IdentityProvider.token = token
+    config.Application.log_level = "ERROR"
+    config.IdentityProvider.cookie_options = {"path": "/"}  # the formgrader would leave it empty
     config.ServerApp.update(
         ip="127.0.0.1",
         port=port,
@@ -38,7 +39,6 @@ def serve(course: Course, masters: dict[str, list[Master]], port: int, browser: 
         default_url=page,
         open_browser=browser,
         allow_root=True,
-        log_level="ERROR",
         answer_yes=True,
         terminals_enabled=False,
         tornado_settings={"headers": {"Content-Security-Policy": POLICY}},

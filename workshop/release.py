@@ -11,6 +11,7 @@ from workshop import WorkshopError
 from workshop.course import QUIET, Course
 from workshop.files import files_in, write, zipped
 from workshop.grading.examine import Examiner
+from workshop.grading.judge import Judged
 from workshop.grading.record import Record
 from workshop.grading.repair import Part
 from workshop.grading.sandbox import Sandbox
@@ -66,24 +67,28 @@ def refuse_leaks(masters: list[Master]) -> None:
 
 def _problems(examiner: Examiner, master: Master) -> list[str]:
     """The solution must score full marks, and the blank notebook zero."""
+    if not master.of_kind(Kind.TEST):
+        return []
+    solved, blank = _judged(examiner, master, True), _judged(examiner, master, False)
+    shown = [output for outputs in solved.shown.values() for output in outputs]
+    errors = [output["traceback"][0] for output in shown if output["output_type"] == "error"]
     problems = []
-    for is_solution in (True, False) if master.of_kind(Kind.TEST) else ():
-        parts = []
-        for cell in master.cells:
-            is_answer = cell.kind is Kind.ANSWER
-            source = cell.solution if is_answer and is_solution else cell.released.source
-            parts.append(Part(source, cell.is_code, cell, by_student=is_answer))
-        judged = examiner.judge.judge(master, parts, examiner.files)
-        for test in master.of_kind(Kind.TEST):
-            finding = judged.findings.get(test.id)
-            if finding and finding.score != (test.points if is_solution else 0):
-                errors = [o for p in parts[: test.index + 1] for o in judged.shown.get(p, [])]
-                errors = [o["traceback"][0] for o in errors if o["output_type"] == "error"]
-                why = finding.mistake or finding.behaviour or "not attempted"
-                problems.append(
-                    f"  {master.path.name}, {test.id}: the solution scores {finding.score:g} of "
-                    f"{test.points:g} ({'; '.join([why, *errors[:1]])})."
-                    if is_solution
-                    else f"  {master.path.name}, {test.id}: a blank answer scores {finding.score:g}."
-                )
+    for test in master.of_kind(Kind.TEST):
+        place, found = f"  {master.path.name}, {test.id}:", solved.findings[test.id]
+        if found.score != test.points:
+            why = "; ".join([found.mistake or found.behaviour or "not attempted", *errors[:1]])
+            problems.append(
+                f"{place} the solution scores {found.score:g} of {test.points:g} ({why})"
+            )
+        if score := blank.findings[test.id].score:
+            problems.append(f"{place} a blank answer scores {score:g}")
     return problems
+
+
+def _judged(examiner: Examiner, master: Master, solved: bool) -> Judged:
+    parts = []
+    for cell in master.cells:
+        is_answer = cell.kind is Kind.ANSWER
+        source = cell.solution if is_answer and solved else cell.released.source
+        parts.append(Part(source, cell.is_code, cell, by_student=is_answer))
+    return examiner.judge.judge(master, parts, examiner.files)

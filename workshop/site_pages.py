@@ -59,10 +59,11 @@ class Page:
     def card(self, document: str) -> str:
         """Return this page's entry on the landing page."""
         text = self.question.strip("*") if self.question.startswith("**") else ""
-        return f":::{{grid-item-card}} {self.title}\n:link: {document}\n:link-type: doc\n\n{text}\n:::\n\n"
+        link = f":link: {document}\n:link-type: doc"
+        return f":::{{grid-item-card}} {self.title}\n{link}\n\n{text}\n:::\n\n"
 
     def _prose(self, text: str, original: NotebookNode | None = None) -> None:
-        text = inline_attachments(text, (original or {}).get("attachments"))
+        text = inline_attachments(text, original and original.get("attachments"))
         self.notebook.cells.append(new_markdown_cell(text))
 
     def _answer(self, cell: MasterCell) -> None:

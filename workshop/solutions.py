@@ -69,7 +69,11 @@ def _executed(course: Course, source: Path) -> NotebookNode:
     try:
         run_notebook(notebook, solution_path(course, source).parent)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        cause = f"{error.ename}: {error.evalue}" if hasattr(error, "ename") else str(error)
+        cause = (
+            f"{error.ename}: {error.evalue}"
+            if isinstance(error, CellExecutionError)
+            else str(error)
+        )
         raise WorkshopError(
             f"{source}: a cell fails with {cause}. Mend it and try again."
         ) from None

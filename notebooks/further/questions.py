@@ -32,7 +32,8 @@ def gamma_parameters(random: RandomState) -> Case:
 
 
 def gamma_rides(random: RandomState, size: int) -> Array:
-    return (0.5 + random.gamma(*gamma_parameters(random).values(), size)).round(1)
+    a, scale = gamma_parameters(random).values()
+    return (0.5 + random.gamma(a, scale, size)).round(1)
 
 
 # 3.5 Choosing a model

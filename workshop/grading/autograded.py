@@ -45,7 +45,7 @@ def written_for(path: Path, key: str) -> bool:
 
 
 def read_labelled_cells(path: Path, key: str) -> dict[str, dict[str, Any]]:
-    """Return the cells by their ids. Another autograder's outputs may show hidden tests: drop them."""
+    """Return the cells by id. Stock nbgrader's outputs may show hidden tests, so they stay out."""
     if not path.exists():
         return {}
     ours, labelled = written_for(path, key), {}

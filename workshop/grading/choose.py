@@ -13,6 +13,7 @@ from workshop.grading.repair import Repaired, repair
 from workshop.master import Master
 
 MOST_CONTENDERS = 6
+MOST_LISTED = 12
 PAPERWORK = ("timestamp.txt", "Blackboard's receipt")
 
 
@@ -64,7 +65,7 @@ def choose(
     inbox: Inbox, assignment: str, masters: list[Master], catalogue: Catalogue, given: set[str]
 ) -> Choice:
     """`given` names the support files that the assignment itself brings."""
-    choice, broken, readable = Choice(), [], []
+    choice, broken, readable, others = Choice(), [], [], []
     by_name = {master.name: master for master in masters}
     candidates = defaultdict(list)
     for file in _files(inbox):
@@ -80,7 +81,7 @@ def choose(
             if file.problem:
                 broken.append(file)
             elif not is_given and file.name not in PAPERWORK:
-                choice.notes.append(f"{file.name} is not a notebook")
+                others.append(f"{file.name} is not a notebook")
             continue
         match = catalogue.recognise(file.name, cells, assignment)
         if match is None or match.assignment != assignment:
@@ -92,7 +93,10 @@ def choose(
             Candidate(file, repair(by_name[match.notebook], cells), match.whole)
         )
 
-    choice.notes += [f"{file.name} {file.problem}" for file in broken]
+    listed = list(dict.fromkeys([f"{file.name} {file.problem}" for file in broken] + others))
+    choice.notes += listed[:MOST_LISTED]
+    if len(listed) > MOST_LISTED:
+        choice.notes.append(f"{len(listed) - MOST_LISTED:,} more files were not graded")
     for master in (master for master in masters if master.graded_cells):
         found = candidates[master.name]
         if all(candidate.repaired.untouched for candidate in found):
@@ -134,8 +138,10 @@ def _files(inbox: Inbox) -> list[File]:
         path = inbox.path(receipt)
         entry = Entry(receipt.label.file, path.stat().st_size, path.read_bytes)
         for name, data in unpacked(entry, allowances[receipt.batch]):
-            failed = isinstance(data, Unreadable)
-            files.append(File(name, b"" if failed else data, receipt, str(data) if failed else ""))
+            if isinstance(data, Unreadable):
+                files.append(File(name, b"", receipt, str(data)))
+            else:
+                files.append(File(name, data, receipt))
     return files
 
 

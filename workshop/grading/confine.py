@@ -120,7 +120,7 @@ def become_nobody(scratch: Path, readable: list[tuple[str, int]], most_tasks: in
 def readable_paths(secrets: tuple[str, ...]) -> list[tuple[str, int]]:
     """Return (path, rights) for Python and the system's libraries, without the `secrets`."""
     modules = [Path(entry).resolve() for entry in sys.path if entry]
-    hidden = {Path(path).resolve() for path in (*secrets, STARTER)}
+    hidden = {path.resolve() for path in [*map(Path, secrets), STARTER]}
     hidden |= {folder / "workshop" for folder in modules}  # a wheel holds the solutions
     python = [
         Path(prefix, part).resolve()
@@ -179,7 +179,7 @@ def _filter_calls() -> int:
     rules = ctypes.c_void_p(seccomp.seccomp_init(ALLOW))
 
     def add(action: int, calls: str | int, *conditions: tuple[int, int, int, int]) -> None:
-        array = (Comparison * len(conditions))(*conditions)
+        array = (Comparison * len(conditions))(*(Comparison(*each) for each in conditions))
         names = calls.encode().split() if isinstance(calls, str) else []
         for call in map(seccomp.seccomp_syscall_resolve_name, names) if names else [calls]:
             if seccomp.seccomp_rule_add_array(rules, action, call, len(conditions), array) < 0:

@@ -1,6 +1,6 @@
 """What grading found, beyond the scores. It is stored in the gradebook, beside them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from workshop.files import digest
@@ -54,7 +54,7 @@ class Result:
         for name, notebook in stored["notebooks"].items():
             findings = {cell: Finding(**found) for cell, found in notebook["findings"].items()}
             notebooks[name] = NotebookResult(**notebook | {"findings": findings})
-        return cls(**stored | {"notebooks": notebooks})
+        return replace(cls(**stored), notebooks=notebooks)
 
     @property
     def all_doubts(self) -> list[str]:

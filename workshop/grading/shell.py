@@ -27,6 +27,8 @@ INSTALLING = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
 
 
 class Result(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -77,6 +79,8 @@ class RealBuiltins(ast.NodeTransformer):
 
 
 class Shell(InteractiveShell):
+    display_formatter: Any
+
     def __init__(self, **settings: Any) -> None:
         self.outputs: list[outputs.Output] = []
         self.text_room, self.picture_room = MOST_TEXT, MOST_PICTURES

@@ -134,7 +134,7 @@ class Warden(threading.Thread):
 
 
 def _disk_use(scratch: Path, family: list[psutil.Process]) -> float:
-    """Count the scratch folder, and deleted files that are still open. What hides counts in full."""
+    """Count the scratch folder, and deleted files that are still open. Hiding counts as excess."""
     total, folders = 0, [str(scratch)]
     while folders:
         try:
