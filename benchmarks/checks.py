@@ -49,7 +49,8 @@ def outcomes(question: Question, answer: Callable, runs: int) -> Counter[str]:
 
 
 def quick_bootstrap(x: np.ndarray, statistic: Callable, repeats: int, rng: Any) -> np.ndarray:
-    return statistic(rng.choice(x, (repeats, len(x))), axis=1)
+    by_row: Any = {"mean": np.mean, "largest": np.max}[statistic.__name__]
+    return by_row(rng.choice(x, (repeats, len(x))), axis=1)
 
 
 def main() -> None:
@@ -68,7 +69,7 @@ def main() -> None:
         question = question_named(name)
         failures = RUNS - outcomes(question, answer, RUNS)[RIGHT]
         print(f"{name}: a right answer failed {failures} of {RUNS:,} runs")
-        for mistake, body in answers.WRONG[name]:
+        for mistake, body in (wrong for wrong in answers.WRONG[name] if wrong[0]):
             found = outcomes(question, function(name, body), RUNS_OF_A_MISTAKE)
             print(f"  {mistake}: named {found[mistake]}, passed {found[RIGHT]}, of {found.total()}")
 

@@ -1,4 +1,8 @@
-"""Every command's time, for classes of these sizes: python -m benchmarks.commands [SIZE ...]"""
+"""Every command's time: python -m benchmarks.commands
+
+With arguments, only the commands for a class: first how many notebooks each student hands in,
+and then the sizes of the classes.
+"""
 
 import sys
 from pathlib import Path
@@ -36,8 +40,11 @@ def made_up_month(path: Path, rides: int = 7_000_000) -> None:
     pd.DataFrame(columns | others).to_parquet(path)
 
 
-def time_class(course: Path, size: int) -> None:
-    folder, download = copy_of(course, f"class-of-{size}"), class_zip(course, range(1, size + 1))
+def time_class(course: Path, size: int, notebooks: int) -> None:
+    folder, download = (
+        copy_of(course, f"class-of-{size}"),
+        class_zip(course, range(1, size + 1), notebooks),
+    )
     late = class_zip(course, range(size + 1, size + 2))
     rows = [f"student_{number:02},{1000 + number},A," for number in range(1, size + 1)]
     header = ["Student,ID,Section,Estimation (1)", "Points Possible,,,100"]
@@ -49,8 +56,7 @@ def time_class(course: Path, size: int) -> None:
     report(f"{size} students: export", folder, "workshop export --canvas canvas.csv --auto-only")
 
 
-def main(sizes: list[int]) -> None:
-    course = released_course()
+def time_tools(course: Path) -> None:
     report("workshop --help", course, "workshop --help")
     report("workshop init", FOLDER, "workshop init tools")
     for command in ["release", "site", "site", "solutions", "gradescope"]:
@@ -65,9 +71,15 @@ def main(sizes: list[int]) -> None:
     report(
         "workshop data, 7 million rides", FOLDER / "tools", "workshop data ../month.parquet", True
     )
-    for size in sizes:
-        time_class(course, size)
+
+
+def main(notebooks: int = 4, *sizes: int) -> None:
+    course = released_course()
+    if not sizes:
+        time_tools(course)
+    for size in sizes or (30, 300):
+        time_class(course, size, notebooks)
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [30, 300])
+    main(*map(int, sys.argv[1:]))

@@ -66,8 +66,8 @@ def copy_of(course: Path, name: str) -> Path:
     return shutil.copytree(course, FOLDER / name)
 
 
-def class_zip(course: Path, numbers: range) -> Path:
-    blank = students.released(course)
+def class_zip(course: Path, numbers: range, notebooks: int = 4) -> Path:
+    blank = dict(list(students.released(course).items())[:notebooks])
     files = (
         (students.canvas_name(student, name), students.typical_work(notebook, student))
         for student in numbers

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -29,7 +29,7 @@ class Outcome:
     printed: str = ""
     blank: bool = False  # the function is still the stub
     drew: bool = False
-    outside_data: str = ""  # an array of the notebook's that the function reads
+    outside_data: str = ""  # a variable of the notebook's that the function reads
     picture: str = ""  # a PNG file in base 64
 
 
@@ -64,10 +64,7 @@ def call(answer: Callable[..., Any], arguments: Sequence[Any], picture: bool = F
         except (Exception, SystemExit) as error:
             outcome.error = _explain(error, answer)
     outcome.printed = printed.getvalue()
-    if hasattr(answer, "__code__"):
-        notebook = getattr(answer, "__globals__", {})
-        arrays = [n for n in _globals_read(answer.__code__) if type(notebook.get(n)) is np.ndarray]
-        outcome.outside_data = arrays[0] if arrays else ""
+    outcome.outside_data = _outside_data(answer)
     return outcome
 
 
@@ -94,6 +91,17 @@ def _own_figures() -> Iterator[Callable[[], list[Any]]]:
 def _does_nothing(answer: Callable[..., Any]) -> bool:
     code = getattr(answer, "__code__", None)
     return code is not None and {op.opname for op in dis.get_instructions(code)} <= DOING_NOTHING
+
+
+def _outside_data(answer: Callable[..., Any]) -> str:
+    """Find a variable of the notebook that is read in place of an argument, such as `train`."""
+    if not isinstance(answer, FunctionType):
+        return ""
+    look_alikes = {"n", *answer.__code__.co_varnames[: answer.__code__.co_argcount]}
+    for name in _globals_read(answer.__code__):
+        if type(answer.__globals__.get(name)) is np.ndarray or name.lower() in look_alikes:
+            return name
+    return ""
 
 
 def _globals_read(code: CodeType) -> Iterator[str]:

@@ -145,12 +145,11 @@ def _ignored_input(
 ) -> Mistake | None:
     name = "ignored its argument"
     if outcome.outside_data:
-        advice = (
-            f"It reads the notebook's `{outcome.outside_data}`, but the check passes other data."
-        )
+        advice = f"It reads the notebook's `{outcome.outside_data}`, but the check passes its own values."
         return Mistake(name, advice + " Work from the function's arguments alone.")
     other = next((each for each in cases if each is not case), None)
-    if other is not None and call_on(other).value == outcome.value:
+    is_infinite = isinstance(outcome.value, float) and np.isinf(outcome.value)
+    if other is not None and not is_infinite and call_on(other).value == outcome.value:
         return Mistake(name, "It gives the same result for different inputs. Use its arguments.")
     return None
 

@@ -44,6 +44,11 @@ class Plot:
         grids = self._tracing(density)
         if not grids:
             raise Mistake("", f"No curve in the plot is {what} with the given parameters.")
+        if all(np.ptp(np.sign(np.diff(x))) == 2 for x in grids):
+            advice = (
+                "Your line zigzags, as it joins the points in the order given. Use a sorted grid."
+            )
+            raise Mistake("joined unsorted points", advice)
         low, high = np.quantile(data, [0.1, 0.9])
         wide = [x for x in grids if x.min() <= low and x.max() >= high]
         if not any(((x >= low) & (x <= high)).sum() >= 6 for x in wide):

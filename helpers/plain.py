@@ -51,7 +51,7 @@ def describe(ax: Axes) -> dict[str, Any]:
     outlines += [p.get_path().vertices for p in ax.patches if not isinstance(p, Rectangle)]
     for collection in ax.collections:
         if isinstance(collection, PathCollection):
-            curves.append(collection.get_offsets())
+            curves.append(_by_x(collection.get_offsets()))
         elif isinstance(collection, LineCollection):
             curves += collection.get_segments()
         else:
@@ -84,9 +84,15 @@ def checksum(axes: Iterable[Axes]) -> str:
 
 def _points(line: Line2D) -> Any:
     if not isinstance(line, AxLine):
-        return line.get_xydata()
+        return _by_x(line.get_xydata()) if line.get_linestyle() == "None" else line.get_xydata()
     start = np.array(line.get_xy1())  # an endless line holds no data of its own
     return [start, line.get_xy2() or start + [1, line.get_slope()]]
+
+
+def _by_x(points: Any) -> np.ndarray:
+    """Sort points that no line joins: their order doesn't show."""
+    points = np.asarray(points, float)
+    return points[np.argsort(points[:, 0], kind="stable")]
 
 
 def _top(bar: Rectangle) -> list[float]:

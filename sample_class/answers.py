@@ -152,6 +152,7 @@ WRONG = {
         ("took a mean for a sum", f"return np.mean({NORMAL})"),
         ("let the product underflow", "return np.log(np.prod(stats.norm.pdf(x, mu, sigma)))"),
         ("did not combine the samples", f"return {NORMAL}"),
+        ("rounded the result", f"return round(np.sum({NORMAL}), 2)"),
         ("used base-10 logs", "return np.log10(stats.norm.pdf(x, mu, sigma)).sum()"),
         (
             "mixed up sigma and the variance",
@@ -184,6 +185,7 @@ WRONG = {
         (NO_LABEL, ONE_FIT.replace("ax.set_ylabel('density')\n", "")),
         ("returned nothing", ONE_FIT.replace("return ax", "plt.show()")),
         ("mixed up sigma and the variance", ONE_FIT.replace("mu, sigma)", "mu, sigma**2)")),
+        ("joined unsorted points", ONE_FIT.replace("np.linspace(0, x.max(), 200)", "x")),
         ("drew too little of the curve", ONE_FIT.replace("0, x.max(), 200", "0, 1, 200")),
         ("ignored its argument", ONE_FIT.replace("ax.hist(x", "ax.hist(train")),
         ("", AXES + HIST + FINISH),
@@ -194,6 +196,7 @@ WRONG = {
         ("took a mean for a sum", f"return np.mean({RAYLEIGH})"),
         ("let the product underflow", "return np.log(stats.rayleigh.pdf(x, 0, sigma).prod())"),
         ("returned the likelihood, not its log", "return stats.rayleigh.pdf(x, 0, sigma).prod()"),
+        ("passed the scale as the location", "return stats.rayleigh.logpdf(x, sigma).sum()"),
         ("mixed up sigma and its square", "return np.sum(np.log(x / sigma) - x**2 / (2 * sigma))"),
     ],
     "fit_rayleigh": [
@@ -205,6 +208,7 @@ WRONG = {
         ("", "return np.mean(x) * np.sqrt(2 / np.pi)"),
     ],
     "plot_two_fits": [
+        ("drew a negative density", TWO_FITS.replace(CURVE_2, "ax.plot(g - 5, (g - 5) / 99)\n")),
         ("left out the legend", TWO_FITS.replace("ax.legend()\n", "")),
         ("passed the scale as the location", TWO_FITS.replace("scale=", "")),
         (COUNTS, TWO_FITS.replace(", density=True", "")),
@@ -236,6 +240,7 @@ WRONG = {
         ("forgot N in the weight", f"return {WEIGHT.replace(' / len(x)', '')} * x.mean()"),
         ("used 1 − w for w", f"return (1 - {WEIGHT}) * x.mean()"),
         ("ignored the prior", "return x.mean()"),
+        ("ignored its argument", f"return {WEIGHT.replace('len(x)', 'N')} * x.mean()"),
         ("swapped the two sigmas", "return x.sum() / (len(x) + (sigma_a / sigma_x) ** 2)"),
         ("ignored its argument", f"return {WEIGHT} * samples.mean()"),
     ],
@@ -301,6 +306,7 @@ WRONG = {
         ),
         ("repeated one sample", "return [statistic(rng.choice(x, len(x))) + 1e-3] * repeats"),
         ("ignored its argument", "return rng.choice(x, (repeats, len(x))).mean(axis=1)"),
+        ("", "return statistic(rng.choice(x, (repeats, len(x))), axis=1)"),
         (
             "resampled the wrong number",
             "return [statistic(r) for r in rng.choice(x, (repeats, 2))]",

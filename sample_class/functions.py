@@ -38,7 +38,7 @@ def function(name: str, body: str) -> Callable:
         "train": train,
         "samples": train[:10],
     }
-    notebook |= {"optimize": optimize, "special": special, "stats": stats}
+    notebook |= {"optimize": optimize, "special": special, "stats": stats, "N": 10}
     arguments = ", ".join(question_named(name).cases()[0])
     exec(f"def {name}({arguments}):\n{textwrap.indent(body, '    ')}", notebook)
     return notebook[name]

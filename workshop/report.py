@@ -68,14 +68,15 @@ def _summary(standings: list[Standing], key: Key, name: str) -> dict:
     given = [points for standing in standings if (points := standing.points[key]) is not None]
     notebooks = [standing.result.notebooks.get(key[0]) for standing in standings]
     findings = [n.findings[key[1]] for n in notebooks if n and key[1] in n.findings]
+    blank = sum(not finding.attempted for finding in findings)
     return {
         "name": name,
         "is_test": cell and cell.kind is Kind.TEST,
         "worth": cell and cell.points,
         "passed": sum(points >= (cell.points or 0) for points in given) if cell else 0,
-        "blank": sum(not finding.attempted for finding in findings),
+        "blank": blank,
         "unmarked": len(standings) - len(given),
-        "mean": statistics.fmean(given) if given else None,
+        "mean": sum(given) / marked if (marked := len(given) - blank) > 0 else None,
     }
 
 

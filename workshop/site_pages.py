@@ -101,3 +101,5 @@ class Page:
                 self._prose(data["text/markdown"])
             else:
                 shown.outputs.append(output)
+        if outputs and "Slider(" in source:
+            self._prose("{.in-notebook}\nIn your notebook, this picture has sliders.")

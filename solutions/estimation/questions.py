@@ -15,6 +15,7 @@ import helpers
 from helpers.checks import Case, question
 from helpers.judging import (
     FIT_TOLERANCE,
+    SCALE_AS_LOCATION,
     Mistake,
     array,
     close,
@@ -173,6 +174,7 @@ def rayleigh_log_likelihood(result: Any, x: Array, sigma: float) -> None:
         result,
         stats.rayleigh.logpdf(x, scale=sigma),
         [np.log(x).sum()],
+        (stats.rayleigh.logpdf(x, loc=sigma).sum(), *SCALE_AS_LOCATION),
         (
             stats.rayleigh.logpdf(x, scale=np.sqrt(sigma)).sum(),
             "mixed up sigma and its square",
@@ -233,8 +235,11 @@ def expect_two_fits(plot: Plot, x: Array, mu: float, sigma: float, rayleigh_sigm
     plot.expect_histogram(x)
     plot.expect_curve(lambda grid: stats.norm.pdf(grid, mu, sigma), x, "the normal density")
     if plot.has_curve(lambda grid: stats.rayleigh.pdf(grid, loc=rayleigh_sigma)):
-        advice = "Your Rayleigh is shifted: SciPy took sigma for `loc`. Pass it as `scale=`."
-        raise Mistake("passed the scale as the location", advice)
+        raise Mistake(*SCALE_AS_LOCATION)
+    if any(heights.min() < 0 and grid.min() < 0 for grid, heights in plot.curves):
+        raise Mistake(
+            "drew a negative density", "A curve dips below 0. The Rayleigh is 0 for x < 0."
+        )
     plot.expect_curve(lambda grid: stats.rayleigh.pdf(grid, 0, rayleigh_sigma), x, "the Rayleigh")
 
 
@@ -336,8 +341,7 @@ def plot_three_fits(result: Any, a: float, c: float, scale: float, **two_fits: A
     plot = Plot(result)
     expect_two_fits(plot, **two_fits)
     if plot.has_curve(lambda grid: stats.gengamma.pdf(grid, a, c, loc=scale)):
-        advice = "SciPy took your third parameter for `loc`. Pass it as `scale=`."
-        raise Mistake("passed the scale as the location", advice)
+        raise Mistake(*SCALE_AS_LOCATION)
     plot.expect_curve(
         lambda grid: stats.gengamma.pdf(grid, a, c, 0, scale),
         two_fits["x"],

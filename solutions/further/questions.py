@@ -15,6 +15,7 @@ import helpers
 from helpers.checks import Case, question
 from helpers.judging import (
     FIT_TOLERANCE,
+    SCALE_AS_LOCATION,
     Mistake,
     array,
     close,
@@ -65,6 +66,7 @@ def gamma_nll(result: Any, theta: Array, x: Array) -> None:
             "took the scale for a rate",
             "Some books write the gamma with a rate, which multiplies x. Our scale divides it.",
         ),
+        (stats.gamma.logpdf(x, a, loc=scale).sum(), *SCALE_AS_LOCATION),
         (
             stats.gamma.logpdf(x, scale, scale=a).sum(),
             "swapped the parameters",
@@ -127,7 +129,11 @@ def information_criteria(result: Any, log_likelihood: float, k: int, n: int) -> 
         (misfit + prices[::-1], "swapped the results", "Return `aic, bic`, in that order."),
         (prices - misfit, "flipped the sign", "A higher likelihood should lower both scores."),
         (misfit / 2 + prices, "lost the factor 2", "The log-likelihood counts for too little."),
-        (misfit + k * np.array([2, np.log10(n)]), "used base-10 logs", "Use `np.log`."),
+        (
+            misfit + k * np.array([2, np.log10(n)]),
+            "used base-10 logs",
+            "BIC takes the natural log.",
+        ),
     )
 
 
@@ -285,6 +291,14 @@ def rayleigh_standard_error(result: Any, sigma: float, n: int) -> None:
     )
 
 
+def mean(x: Array) -> float:
+    return np.mean(x)
+
+
+def largest(x: Array) -> float:
+    return np.max(x)
+
+
 def bootstrap_cases(random: RandomState) -> list[Case]:
     return [
         {
@@ -293,13 +307,13 @@ def bootstrap_cases(random: RandomState) -> list[Case]:
             "repeats": 4000,
             "rng": generator(random),
         }
-        for size, statistic in [(6, np.mean), (9, np.max)]
+        for size, statistic in [(6, mean), (9, largest)]
     ]
 
 
 def resampling_law(x: Array, statistic: Callable, size: int) -> Callable[[Array], Array]:
     """Return the exact cdf of the maximum or mean of `size` draws from the whole numbers `x`."""
-    if statistic is np.max:
+    if statistic is largest:
         return lambda value: (x <= value[:, None]).mean(axis=1) ** size
     chances = (np.polynomial.Polynomial(np.bincount(x.astype(int)) / len(x)) ** size).coef
     return lambda value: np.append(0, chances.cumsum())[
@@ -324,9 +338,9 @@ def bootstrap(result: Any, x: Array, statistic: Callable, repeats: int, rng: Any
     if np.ptp(found) == 0:
         advice = "Every value is the same. Draw a new resample each time, and don't reseed."
         raise Mistake("repeated one sample", advice)
-    if statistic is np.max and follows(found, resampling_law(x, np.mean, len(x))):
+    if statistic is largest and follows(found, resampling_law(x, mean, len(x))):
         raise Mistake("ignored its argument", "These are means. Call the `statistic` passed in.")
-    if not 0.8 < found.std() / (x.std() / np.sqrt(len(x))) < 1.2 and statistic is np.mean:
+    if not 0.8 < found.std() / (x.std() / np.sqrt(len(x))) < 1.2 and statistic is mean:
         advice = "The spread is that of another sample size. How large is one resample?"
         raise Mistake("resampled the wrong number", advice)
     raise Mistake("", "These don't spread as the statistic of resamples of `x` does.")

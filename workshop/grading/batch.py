@@ -99,7 +99,9 @@ def _after_failure(examiner: Examiner, earlier: Result, error: Exception) -> Res
 
 def _timestamp(inbox: Inbox) -> datetime | None:
     """Return the time that `nbgrader collect` noted, if it did."""
-    stamps = [r for r in inbox.receipts if r.label.file == "timestamp.txt" and not r.label.lms]
+    stamps = [
+        r for r in inbox.receipts if r.label.file.endswith("timestamp.txt") and not r.label.lms
+    ]
     with contextlib.suppress(IndexError, ValueError, OverflowError, OSError):
         return parse_utc(inbox.path(stamps[-1]).read_text().strip())
     return None

@@ -80,7 +80,7 @@ def choose(
             choice.extras += [file] if file.data else []
             if file.problem:
                 broken.append(file)
-            elif not is_given and file.name not in PAPERWORK:
+            elif not is_given and not file.name.endswith(PAPERWORK):
                 others.append(f"{file.name} is not a notebook")
             continue
         match = catalogue.recognise(file.name, cells, assignment)

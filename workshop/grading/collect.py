@@ -128,14 +128,12 @@ def collect(
 ) -> dict[str, Inbox]:
     """Add a download to the inboxes. `roster` maps the gradebook's LMS ids to its students."""
     inboxes = open_inboxes(course, assignment)
-    by_id = roster | {box.sender.id: student for student, box in inboxes.items() if box.sender.id}
-    by_spelling = {student.casefold(): student for student in inboxes}
+    by_id = {box.sender.id: student for student, box in inboxes.items() if box.sender.id}
     others = tuple(f"{name}/" for name in course.assignments() if name != assignment)
     for (lms, key), files in download.students.items():
         name = safe_name("_".join(filter(None, [files[0][0].name, files[0][0].id])))
-        known = roster.get(key) if lms != "moodle" else None  # Moodle's ids aren't user ids
-        known = by_id.get(key) if by_id.get(key) in inboxes else known
-        student = known or by_spelling.get(name.casefold(), name)
+        on_roster = roster.get(key) if lms != "moodle" else None  # Moodle's ids aren't user ids
+        student = by_id.get(key) or on_roster or name
         if student not in inboxes:
             inboxes[student] = Inbox(course, assignment, student)
         own = [(label, entry) for label, entry in files if lms or not label.file.startswith(others)]

@@ -8,7 +8,9 @@ import contextlib
 import ctypes
 import errno
 import os
+import site
 import struct
+import subprocess
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -63,7 +65,14 @@ def obstacle() -> str:
         return "this kernel has no Landlock (it came with Linux 5.13), or a container blocks it"
     if not _libseccomp():
         return "the library libseccomp2 is not installed"
-    return ""
+    return _trial()
+
+
+@cache
+def _trial() -> str:
+    """Confine a throwaway process: some kernels have the parts, and still refuse."""
+    trial = subprocess.run([sys.executable, "-P", "-m", __name__], capture_output=True, text=True)
+    return (trial.stderr.splitlines() or ["a trial failed"])[-1] if trial.returncode else ""
 
 
 def landlock_version() -> int:
@@ -127,7 +136,8 @@ def readable_paths(secrets: tuple[str, ...]) -> list[tuple[str, int]]:
         for prefix in (sys.prefix, sys.base_prefix)
         for part in ("bin", "lib", "lib64", "share", "pyvenv.cfg")
     ]
-    trusted = [*python, HELPERS.resolve()]  # a course may have its .venv inside it
+    # A course may have its .venv inside it.
+    trusted = [*python, HELPERS.resolve(), Path(site.getusersitepackages()).resolve()]
 
     def without_secrets(path: Path) -> Iterator[tuple[str, int]]:
         inside_secret = not hidden.isdisjoint(path.parents)
@@ -229,3 +239,7 @@ def _checked(result: int) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
+
+
+if __name__ == "__main__":
+    confine(Path("/"), [])
