@@ -145,7 +145,7 @@ def _ignored_input(
 ) -> Mistake | None:
     name = "ignored its argument"
     if outcome.outside_data:
-        advice = f"It reads the notebook's `{outcome.outside_data}`, but the check passes its own values."
+        advice = f"It reads the notebook's `{outcome.outside_data}`, and the check passes its own."
         return Mistake(name, advice + " Work from the function's arguments alone.")
     other = next((each for each in cases if each is not case), None)
     is_infinite = isinstance(outcome.value, float) and np.isinf(outcome.value)

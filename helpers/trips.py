@@ -4,6 +4,7 @@ import io
 import re
 import shutil
 import warnings
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
@@ -71,15 +72,25 @@ def _read(path: Path) -> pd.DataFrame:
             "The file must be Parquet, or CSV saved as UTF-8."
         )
     header, separator = found
-    layout = {"sep": separator, "encoding": "utf-8-sig", "encoding_errors": "replace"}
-    layout |= {"skiprows": header, "skip_blank_lines": False, "index_col": False}  # type: ignore
-    header_names = list(pd.read_csv(path, nrows=0, **layout))
-    if len(header_names) == 1:
-        layout["sep"] = ";"  # in a file of one column, a comma is a decimal mark
-    names = _needed_columns(list(pd.read_csv(path, nrows=0, **layout)))
-    table = pd.read_csv(path, usecols=list(names), skipinitialspace=True, dtype=str, **layout)
+    read = partial(
+        pd.read_csv,
+        path,
+        encoding="utf-8-sig",
+        encoding_errors="replace",
+        skiprows=header,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        index_col=False,
+        dtype=str,
+    )
+    columns = list(read(sep=separator, nrows=0))
+    names = _needed_columns(columns)
+    # In a file of one column, a comma is a decimal mark.
+    table = read(sep=separator if columns[1:] else ";", usecols=[*{columns[0], *names}])
     table.index += header + 2  # line numbers, for messages
-    return table.rename(columns=names).dropna(how="all")
+    ending = table[columns[0]].dropna().tail()
+    _refuse(ending, ending.str.match(r"(?i)(total|sum|average|mean)\b"), "a ride: delete that row")
+    return table[list(names)].rename(columns=names).dropna(how="all")
 
 
 def _standard_name(column: str) -> str | None:

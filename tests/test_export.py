@@ -126,6 +126,11 @@ def test_a_gradebook_is_read_however_it_was_saved(tmp_path, standings, resave):
     assert [row[4] for row in moodle.rows[1:]] == ["80.00", ""]
 
 
+def test_canvas_columns_may_be_moved_or_lose_their_labels(tmp_path, standings):
+    moved = "SIS User ID,Stacks (8),Section,ID\n,3.0000E+01,,\n42,,A,1001\n"
+    assert filled(tmp_path, standings, "canvas", moved).rows[2] == ["42", "24.00", "A", "1001"]
+
+
 def test_a_translated_worksheet_needs_its_column_named(tmp_path, standings):
     german = "ID,Name,E-Mail,Status,Bewertung,Bestwertung,Zuletzt\n" + MOODLE.partition("\n")[2]
     german = german.replace("Participant ", "Teilnehmer/in").replace("100.00", '"10,00"')
@@ -140,6 +145,7 @@ def test_a_translated_worksheet_needs_its_column_named(tmp_path, standings):
         (MOODLE, "doesn't have Canvas's columns"),
         (CANVAS.encode("utf-16"), "save it as CSV UTF-8"),
         (CANVAS.replace("Stacks", "Homework"), r"(?s)--column.*Quiz \(7\).*Homework \(8\)"),
+        (CANVAS.replace("Stacks", "Homework").replace("Quiz", "Stacks quiz"), "--column"),
         (CANVAS.replace("1002", "1001"), "share an id"),
         (CANVAS.replace("1002", "1.2E+17"), "rounded the id"),
         (CANVAS.replace(",100", ",200"), "No id in"),

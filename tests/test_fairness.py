@@ -140,6 +140,11 @@ def later_experiment(cells, answer):
 
 
 @edit
+def library_damaged_by_a_later_cell(cells, answer):
+    cells.append(code("plt.subplots = 'a typing slip'"))
+
+
+@edit
 def windows_line_ends(cells, answer):
     for cell in cells:
         cell["source"] = cell["source"].replace("\n", "\r\n")
@@ -265,6 +270,8 @@ def test_the_latest_worked_attempt_counts(grade, blank):
     right, wrong = solve(blank), solve(blank, {"fit_normal": "return 0, 1"})
     assert scores(grade({FILE: right}, {"b.ipynb": wrong}), NAME) == ONE_WRONG
     assert scores(grade({FILE: right}, {FILE: blank}), NAME) == FULL
+    noted = blank | {"cells": [*blank["cells"], prose("Sorry, wrong file?")]}
+    assert scores(grade({FILE: right}, {FILE: noted}), NAME) == FULL
     kept = grade({FILE: right}, {FILE: b"{"})
     assert (scores(kept, NAME), kept.status) == (FULL, "review")
 

@@ -47,7 +47,7 @@ def export(
         if path.exists() and path.samefile(sheet.path):
             path = path.with_stem(f"{path.stem}-filled")
         sheet.save(path)
-        say(f"Filled in {sheet.filled} grades. Import this into {sheet.lms.title()}:", path)
+        say(f"Filled in {sheet.filled} grades under {sheet.filled_column!r}. Import", path)
         for remark in sheet.remarks:
             say(f"  {remark}")
 

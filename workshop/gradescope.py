@@ -88,7 +88,8 @@ def _results(examiner: Examiner, result: Result) -> dict[str, Any]:
             notebook = result.notebooks[master.name]
             cells = read_labelled_cells(folder / f"{master.name}.ipynb", notebook.key)
             said = [_text(output) for output in cells.get(test.id, {}).get("outputs", [])]
-            score = notebook.findings[test.id].score
+            score, mistake = notebook.findings[test.id].score, notebook.findings[test.id].mistake
+            said += [f"The mistake: {mistake}."] if mistake else []
             tests.append(
                 {
                     "name": f"{master.name}: {test.id}",

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from helpers.tables import find_row, simplified
@@ -25,6 +26,7 @@ class Sheet:
     rows: list[Row]  # the header, and all below it
     separator: str
     filled: int = 0
+    filled_column: str = ""
     remarks: list[str] = field(default_factory=list)
     absentees: list[Standing] = field(default_factory=list)
 
@@ -80,6 +82,7 @@ def read_sheet(path: Path, lms: str) -> Sheet:
 def fill(sheet: Sheet, standings: list[Standing], column: str | None, auto_only: bool) -> None:
     """Write each final grade into its student's row, and note everyone who gets none."""
     target = _grade_column(sheet, standings[0].assignment, column)
+    sheet.filled_column = sheet.rows[0][target]
     possible = standings[0].possible(Kind.TEST) if auto_only else standings[0].possible()
     by_id: dict[str, list[Standing]] = {}
     for standing in standings:
@@ -115,7 +118,7 @@ def fill(sheet: Sheet, standings: list[Standing], column: str | None, auto_only:
         )
     strangers = [s for s in standings if s.student not in matched and s.status != "missing"]
     sheet.remarks += [f"{s.student}: handed in, but is not in {sheet.path.name}" for s in strangers]
-    if sheet.lms == "canvas" and _points_possible(sheet) is None:
+    if sheet.lms == "canvas" and _points_possible(sheet, target) is None:
         sheet.remarks.append(f"There is no Points Possible row, so grades are out of {possible:g}.")
 
 
@@ -141,7 +144,10 @@ def _grade_column(sheet: Sheet, assignment: str, wanted: str | None) -> int:
     elif sheet.lms == "moodle":
         found = [i for i in titles if short[i] == "grade"]
     else:
-        found = [i for i in titles if simplified(assignment) in short[i] or len(titles) == 1]
+        # A title that only mentions the assignment may be another's, so never overwrite there.
+        empty = [i for i in titles if not any(row[i].strip() for row, _, _ in _student_rows(sheet))]
+        found = [i for i in titles if short[i] == simplified(assignment) or len(titles) == 1]
+        found = found or [i for i in empty if simplified(assignment) in short[i]]
     if len(found) != 1:
         choices = "\n".join(f"  {name}" for name in titles.values())
         raise WorkshopError(
@@ -156,7 +162,8 @@ def _student_rows(sheet: Sheet) -> list[tuple[Row, str, list[str]]]:
     for row in sheet.rows[1:]:
         if sheet.lms == "canvas":
             cells = [row[i].strip() for i, name in enumerate(sheet.header) if name in CANVAS_IDS]
-            number, name = cells[0], row[sheet.column("student", "lastname") or 0]
+            number = row[sheet.header.index("id")].strip()
+            name = row[sheet.column("student", "lastname") or 0]
             if re.fullmatch(r"[\d.,]+E\+\d+", number, re.IGNORECASE):
                 raise WorkshopError(
                     f"{sheet.path}: a spreadsheet rounded the id {number}. Download it again."
@@ -193,18 +200,22 @@ def _plain_id(text: str) -> str:
     return text
 
 
-def _points_possible(sheet: Sheet) -> Row | None:
-    return next((row for row in sheet.rows[1:6] if "pointspossible" in map(simplified, row)), None)
+def _points_possible(sheet: Sheet, target: int) -> str | None:
+    """Read Canvas's Points Possible row: it has no id, and stands above the students."""
+    above = takewhile(lambda row: not row[sheet.header.index("id")].strip(), sheet.rows[1:])
+    rows = (
+        r for r in above if "pointspossible" in map(simplified, r) or re.search(r"\d", r[target])
+    )
+    return next((row[target] for row in rows), None)
 
 
 def _maximum(sheet: Sheet, row: Row, target: int) -> float | None:
     if sheet.lms == "canvas":
-        if (points := _points_possible(sheet)) is None:
+        if (text := _points_possible(sheet, target)) is None:
             return None
-        text = points[target]
     else:  # in any language, the maximum stands right after the grade
         text = (row + [""])[sheet.column("maximumgrade") or target + 1]
-    if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?", text.strip()):
+    if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?([eE][+-]?\d\d?)?", text.strip()):
         raise WorkshopError(
             f"{sheet.path}: the most points for {sheet.rows[0][target]!r} read {text!r}, which is "
             "not a plain number. Only assignments that are graded in points can be filled in."

@@ -9,16 +9,14 @@ import contextlib
 import json
 import pickle
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
-from nbformat import from_dict
-from nbgrader import utils
-
-from helpers.calls import Outcome
-from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Case, Verdict
+from helpers.calls import LONGEST_TEXT, Outcome
+from helpers.checks import NOT_YET, RIGHT, Case, Verdict
 from workshop import outputs
+from workshop.grading import findings
 from workshop.grading.checks import Check, read_checks
 from workshop.grading.repair import Part
 from workshop.grading.results import Finding
@@ -27,8 +25,8 @@ from workshop.master import Kind, Master, MasterCell
 from workshop.python_source import bound_names, imported_modules
 
 MOST_RESTARTS = 12
+MOST_SHOWN = 20_000_000  # characters of output kept of one notebook
 LIMITS_PER_NOTEBOOK = 20  # all of a notebook's runs may use this many times a cell's CPU limit
-HIDDEN_FAILED = "**✗ The hidden part failed.**"
 
 
 class _OutOfTime(Exception):
@@ -86,6 +84,9 @@ class _Hearing:
         self.judge, self.master, self.files = judge, master, files
         self.parts = [p for p in parts if p.is_code and (p.source.strip() or _test(p))]
         self.step: object = None
+        self.undecided: dict[MasterCell, Part] = {}  # tests whose hidden part is still to come
+        self.in_full = self.is_closed = False
+        self.room = MOST_SHOWN
         self.fatal: dict[object, tuple[str, int]] = {}  # the step: why, and at which statement
         self.stuck: set[str] = set()
         self.errors: list[str] = []
@@ -95,12 +96,10 @@ class _Hearing:
     def hold(self, in_full: bool) -> Judged:
         self.in_full = in_full
         judged = self._persist(self._open_run)
-        own_tests = [t for t in self.master.of_kind(Kind.TEST) if t not in self.judge.checks]
-        if any(test.has_hidden_test for test in own_tests):
+        if self.undecided:
             closed = self._persist(self._closed_run)
-            for part in self.parts:
-                if (test := _test(part)) in own_tests and test:
-                    _add_hidden_part(judged, part, test, closed.findings.get(test.id, Finding(0)))
+            for test, part in self.undecided.items():
+                _add_hidden_part(judged, part, test, closed.findings.get(test.id, Finding(0)))
         for test in self.master.of_kind(Kind.TEST):
             judged.findings.setdefault(test.id, Finding(0))
         causes = dict.fromkeys(why for why, _ in self.fatal.values())
@@ -144,42 +143,53 @@ class _Hearing:
 
     def _open_run(self, runner: Runner, judged: Judged) -> None:
         """Run all that the student could run, and only then the hidden inputs of the checks."""
-        passed = []
-        for key, part in enumerate(self.parts):
+        self.is_closed, self.undecided, self.room = False, {}, MOST_SHOWN
+        for part in self.parts:
             test = _test(part)
-            if test not in self.judge.checks or test is None:
+            if test is None or test not in self.judge.checks:
                 judged.shown[part] = self._run(runner, part, part.source)
                 if test:
-                    judged.findings[test.id] = _scored(test, judged.shown[part])
+                    judged.findings[test.id] = findings.of_own_test(test, judged.shown[part])
+                if test and test.has_hidden_test:
+                    self.undecided[test] = part
                 continue
             judged.shown[part] = []
-            visible = [check for check in self.judge.checks[test] if not check.hidden]
-            verdicts = [self._verdict(runner, check, judged.shown[part]) for check in visible]
-            if wrong := [verdict for verdict in verdicts if verdict.state != RIGHT]:
-                judged.findings[test.id] = _failed(wrong[0], hidden=False)
+            finding = self._check(runner, test, judged.shown[part])
+            if finding.score == test.points:
+                self.undecided[test] = part
             else:
-                runner.ask("hold", key=key)
-                passed.append((key, part, test))
+                judged.findings[test.id] = finding
             if self.in_full:  # demonstrations wait for their checks
                 self._run(runner, part, part.source)
 
-        for key, part, test in passed:
-            judged.findings[test.id] = Finding(0)
-            runner.ask("restore", key=key)
-            hidden = (self._verdict(runner, c, None) for c in self.judge.checks[test] if c.hidden)
-            failure = next((verdict for verdict in hidden if verdict.state != RIGHT), None)
-            finding = _failed(failure, hidden=True) if failure else Finding(test.points)
-            _add_hidden_part(judged, part, test, finding)
+        # A failure here may be a later cell's doing, so the closed run has the last word on it.
+        for test in [test for test in self.undecided if test in self.judge.checks]:
+            if (finding := self._check(runner, test, None)).score == test.points:
+                _add_hidden_part(judged, self.undecided.pop(test), test, finding)
 
     def _closed_run(self, runner: Runner, judged: Judged) -> None:
-        """Run the instructor's own test cells whole, as nbgrader does, and keep only the scores."""
+        """Run the hidden tests in their places, as nbgrader does, and keep only the findings."""
+        self.is_closed, self.room = True, MOST_SHOWN
         for part in self.parts:
             test = _test(part)
-            if test is None or test in self.judge.checks:
-                if test is None or self.in_full:
-                    self._run(runner, part, part.source)
-            else:
-                judged.findings[test.id] = _scored(test, self._run(runner, part, test.full.source))
+            if test and test not in self.judge.checks:
+                judged.findings[test.id] = findings.of_own_test(
+                    test, self._run(runner, part, test.full.source)
+                )
+                continue
+            if test and test in self.undecided:
+                judged.findings[test.id] = self._check(runner, test, None)
+            if test is None or self.in_full:
+                self._run(runner, part, part.source)
+
+    def _check(self, runner: Runner, test: MasterCell, shown: list | None) -> Finding:
+        """Judge a cell's visible checks, adding to `shown`, or else its hidden ones."""
+        for check in self.judge.checks[test]:
+            if check.hidden == (shown is None):
+                verdict = self._verdict(runner, check, shown)
+                if verdict.state != RIGHT:
+                    return findings.of_failed_check(verdict, check.hidden)
+        return Finding(test.points)
 
     def _run(self, runner: Runner, part: Part, source: str) -> list[outputs.Output]:
         is_set_up = part.origin is not None and part.origin.kind is Kind.SET_UP
@@ -200,14 +210,15 @@ class _Hearing:
         shown = [safe for output in reply[:300] if (safe := outputs.harmless(output))]
         shown += [outputs.error("Stopped", why)] if why else []
         errors = [output for output in shown if output["output_type"] == "error"]
-        self.errors += [output["evalue"] for output in errors]
+        self.errors += [output["evalue"][:200] for output in errors[:10]]
         if any(output["ename"] == "TimeLimit" for output in errors):
             self.fatal[self.step] = EXHAUSTED["time"], runner.statement  # don't pay for it twice
-        return shown
+        self.room -= len(json.dumps(shown))
+        return shown if self.room > 0 or _test(part) else []
 
     def _verdict(self, runner: Runner, check: Check, shown: list | None) -> Verdict:
         """Give a check's verdict. If it is visible, add it and the figure to `shown`."""
-        self._begin(runner, id(check))
+        self._begin(runner, (id(check), self.is_closed))
         pictures: list[str] = []
         if self.step in self.fatal:
             verdict = Verdict(NOT_YET, f"Your function was stopped: {self.fatal[self.step][0]}")
@@ -250,7 +261,8 @@ def read_outcome(reply: object) -> Outcome:
         raise RunnerLost(EXHAUSTED[""])
     if any(type(reply[name]) is not kind for name, kind in types.items()):
         raise RunnerLost(EXHAUSTED[""])
-    return Outcome(**reply)
+    texts = {name: reply[name][: 2 * LONGEST_TEXT] for name in ("error", "printed", "outside_data")}
+    return replace(Outcome(**reply), **texts)
 
 
 def _test(part: Part) -> MasterCell | None:
@@ -263,46 +275,7 @@ def _is_demonstration(part: Part) -> bool:
     )
 
 
-def _scored(test: MasterCell, shown: list[outputs.Output]) -> Finding:
-    """Score an instructor's own test cell by nbgrader's rule."""
-    try:
-        score, _ = utils.determine_grade(from_dict({**test.released, "outputs": shown}))
-    except ValueError:  # it returned more than its points
-        return Finding(0, behaviour="returns more partial credit than the test is worth")
-    errors = [output["ename"][:80] for output in shown if output["output_type"] == "error"]
-    behaviour = f"raises {errors[0]}" if errors else "gets part of the points"
-    return Finding(score, "NotImplementedError" not in errors, "", behaviour)
-
-
-def _failed(verdict: Verdict, hidden: bool) -> Finding:
-    if verdict.state == NOT_ATTEMPTED:
-        return Finding(0, attempted=hidden)
-    outcome = verdict.outcome
-    if outcome and outcome.error:
-        behaviour = f"raises {outcome.error.partition(':')[0][:80]}"
-    elif outcome and not outcome.drew:
-        rounded = json.loads(
-            json.dumps(outcome.value), parse_float=lambda x: float(f"{float(x):.4g}")
-        )
-        behaviour = f"returns {rounded}"[:120]
-    else:
-        behaviour = verdict.advice
-    return Finding(0, True, verdict.mistake, behaviour + " on a hidden input" * hidden)
-
-
 def _add_hidden_part(judged: Judged, part: Part, test: MasterCell, finding: Finding) -> None:
-    """Give a test its final finding, and say no more of its hidden part than how it went."""
-    visible = judged.findings.get(test.id, Finding(0))
     judged.findings[test.id] = finding
-    if not test.has_hidden_test:
-        return
-    shown = judged.shown.setdefault(part, [])
-    if finding.score == test.points:
-        words = "**✓ The hidden part passed.**"
-    elif not visible.score and utils.has_failed(from_dict({"cell_type": "code", "outputs": shown})):
-        words = "The hidden part counts only once the visible part passes."
-    elif finding.score:
-        words = "**The hidden part earned some of the points.**"
-    else:
-        words = HIDDEN_FAILED + (f" The mistake: {finding.mistake}." if finding.mistake else "")
-    shown.append(outputs.display({"text/markdown": words}))
+    if test.has_hidden_test:
+        judged.shown[part].append(findings.hidden_part(test, finding, judged.shown[part]))

@@ -48,7 +48,7 @@ class Repaired:
 
     @property
     def untouched(self) -> bool:
-        return not self.answers
+        return all(text.startswith(FOUND_ELSEWHERE) for text in self.answers.values())
 
 
 @dataclass
@@ -159,7 +159,7 @@ def _sort_edit(part: Part, origin: MasterCell, work: _Work) -> None:
     else:
         taken = bound_names(origin.full.source) | bound_names(given)
         new = [s for s in statements(part.source) if not set(bound_by(s)) <= taken]
-        added = "\n".join(ast.get_source_segment(part.source, s) or "" for s in new)
+        added = "\n".join(map(ast.unparse, new))
     if origin.kind is not Kind.SET_UP:
         work.notes.append(f"restored the edited cell {origin.id or origin.index + 1}")
     if added.strip():
@@ -237,15 +237,14 @@ def _assemble(master: Master, work: _Work) -> list[Part]:
 def _move_up_helpers(parts: list[Part], notes: list[str]) -> None:
     """A cell that an answer needs may stand below the test: it ran first, in a live kernel."""
     waiting = [p for p in parts if p.origin and p.origin.kind is Kind.ANSWER and p.is_code]
+    bound = {part: bound_names(part.source) if part.is_code else set() for part in parts}
     while waiting:
         user = waiting.pop(0)
         test = _next_test(parts, user)
-        needed = needed_names(user.source).difference(
-            *(bound_names(part.source) for part in parts[:test] if part.is_code)
-        )
-        for helper in [part for part in parts[test:] if part.origin is None and part.is_code]:
-            if needed & bound_names(helper.source):
-                needed -= bound_names(helper.source)
+        needed = needed_names(user.source).difference(*map(bound.__getitem__, parts[:test]))
+        for helper in parts[test:] if needed else []:
+            if helper.origin is None and needed & bound[helper]:
+                needed -= bound[helper]
                 parts.remove(helper)
                 parts.insert(parts.index(user), helper)
                 waiting.append(helper)

@@ -38,7 +38,6 @@ class Runner:
         self.shell, self.replies = shell, replies
         self.seconds = 0.0
         self.stuck: set[str] = set()  # functions that have already used up the time limit
-        self.snapshots: dict[int, dict[str, Any]] = {}
 
     def send(self, **message: Any) -> None:
         self.replies.write(json.dumps(message).encode() + b"\n")
@@ -84,13 +83,6 @@ class Runner:
                 return vars(call(self.shell.user_ns[name], pickle.loads(arguments), picture))
         except KeyboardInterrupt as error:
             return vars(Outcome(error=f"{type(error).__name__}: {error}"))
-
-    def hold(self, key: int) -> None:
-        self.snapshots[key] = dict(self.shell.user_ns)
-
-    def restore(self, key: int) -> None:
-        self.shell.user_ns.clear()
-        self.shell.user_ns.update(self.snapshots[key])
 
     @contextlib.contextmanager
     def _stopwatch(self) -> Iterator[None]:
