@@ -286,7 +286,7 @@ def test_only_real_doubt_goes_to_a_person(grade, blank):
 
 
 def test_hidden_inputs_do_not_leak_through_the_students_code(grade, blank, examiners):
-    spy = "seen.append(x.tolist())\nprint(seen)\nassert len(seen) <= 4, seen\n"
+    spy = "seen.append(x.tolist())\nprint(seen)\nassert len(x) != 5 or x[0] == 17.6, seen\n"
     spy += "return x.mean(), x.std()"
     notebook = solve(blank, {"fit_normal": spy})
     notebook["cells"].insert(0, code("seen = []"))

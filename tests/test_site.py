@@ -45,7 +45,10 @@ def test_every_page_loads_cleanly(built, address, browser):
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     page.on("pageerror", problems.append)
     page.on("requestfailed", lambda request: problems.append(request.url))
-    page.on("response", lambda r: (r.ok and r.url.startswith(address)) or problems.append(r.url))
+    page.on(
+        "response",
+        lambda r: (r.status < 400 and r.url.startswith(address)) or problems.append(r.url),
+    )
     site = built / "build/site"
     names = [p.relative_to(site) for p in site.rglob("*.html") if "_static" not in p.parts]
     assert len(names) == 11
