@@ -43,7 +43,7 @@ def found_in(course, phrases):
 def test_every_page_loads_cleanly(built, address, browser):
     page, problems, links = browser.new_page(viewport={"width": 390, "height": 800}), [], set()
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", problems.append)
+    page.on("pageerror", lambda error: problems.append(error.message))
     page.on("requestfailed", lambda request: problems.append(request.url))
     page.on(
         "response",
