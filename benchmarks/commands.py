@@ -5,13 +5,16 @@ and then the sizes of the classes.
 """
 
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import FOLDER, class_zip, copy_of, released_course, run
+from benchmarks.measure import FOLDER, Cost, class_zip, copy_of, released_course, run
 from helpers.trips import MANHATTAN_ZONES
+from workshop.master import read_notebook
+from workshop.notebook_runs import run_notebook
 
 LIBRARIES = "import numpy, scipy.stats, matplotlib.pyplot"
 
@@ -38,6 +41,14 @@ def made_up_month(path: Path, rides: int = 7_000_000) -> None:
     }
     others = {f"other_{number}": columns["trip_distance"] for number in range(13)}
     pd.DataFrame(columns | others).to_parquet(path)
+
+
+def time_notebooks() -> None:
+    """Run each solved notebook in a new kernel, whose start counts too."""
+    for path in sorted(FOLDER.glob("tools/solutions/*/*.ipynb")):
+        notebook, started = read_notebook(path), time.perf_counter()
+        run_notebook(notebook, path.parent)
+        print(f"{path.name:44}{Cost(time.perf_counter() - started, 0)}")
 
 
 def time_class(course: Path, size: int, notebooks: int) -> None:
@@ -77,6 +88,7 @@ def main(notebooks: int = 4, *sizes: int) -> None:
     course = released_course()
     if not sizes:
         time_tools(course)
+        time_notebooks()
     for size in sizes or (30, 300):
         time_class(course, size, notebooks)
 

@@ -107,7 +107,7 @@ def test_a_mended_or_added_test_applies_to_everyone(course, download):
     notebook.cells.append(labelled(nbformat.v4.new_code_cell("assert Stack()"), "added", points=5))
     nbformat.write(notebook, course / SOURCE)
     assert "Run `workshop grade` first" in workshop(course, "export", fails=True)
-    workshop(course, "grade")
+    assert "reads_file: the solution scores 0 of 2" in workshop(course, "grade")
     rows = grades(course)
     assert {(r["reads_file"], r["added"], r["auto_max"]) for r in rows.values()} == {
         ("0", "5", "17")

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-_packaged = Path(__file__).parent / "starter"
-# The course that `workshop init` copies: inside an installed wheel, or else the checkout itself.
-STARTER = _packaged if _packaged.exists() else Path(__file__).parent.parent
-HELPERS = Path(__file__).parent.parent / "helpers"
+_above = Path(__file__).parent.parent
+_is_checkout = (_above / "notebooks").is_dir() and (_above / "nbgrader_config.py").exists()
+# The course that `workshop init` copies: the checkout itself, or a folder in the installed wheel.
+STARTER = _above if _is_checkout else _above / "workshop" / "starter"
+HELPERS = _above / "helpers"
 
 
 class WorkshopError(Exception):

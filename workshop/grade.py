@@ -17,7 +17,8 @@ from workshop.grading.recognise import Catalogue
 from workshop.grading.record import Record
 from workshop.grading.results import REVIEW, UNREADABLE
 from workshop.grading.sandbox import Sandbox
-from workshop.master import Master
+from workshop.grading.soundness import solution_problems
+from workshop.master import Kind, Master
 from workshop.report import write_report
 from workshop.standings import Standing, read_standings
 from workshop.terminal import say
@@ -44,8 +45,10 @@ def grade(
             statuses = Counter(standing.status for standing in standings).most_common()
             say(f"{assignment}: {', '.join(f'{n} {status}' for status, n in statuses)}.")
             if count < len(inboxes):
-                say(f"{len(inboxes) - count} had not changed, and were not run again.")
+                say(f"{len(inboxes) - count} had not changed since the last run.")
             write_pages(course, examiner.masters, standings, only_stale=not force)
+            if count:
+                _test_the_tests(examiner, standings)
             _say_what_is_next(standings)
 
 
@@ -77,6 +80,18 @@ def _inboxes(
     for stray in download.strays:
         say(f"Not graded, as it belongs to no student: {stray}")
     return {assignment: collect(course, assignment, source, download, record.roster())}
+
+
+def _test_the_tests(examiner: Examiner, standings: list[Standing]) -> None:
+    """A test that nobody passes may be wrong, or may need what this machine lacks."""
+    for master in examiner.masters:
+        notebooks = [each.result.notebooks.get(master.name) for each in standings]
+        findings = [notebook.findings for notebook in notebooks if notebook and notebook.file]
+        tests = master.of_kind(Kind.TEST) if findings else []
+        hard = [t for t in tests if all(f[t.id].score != t.points for f in findings if t.id in f)]
+        if hard and (problems := solution_problems(examiner, master)):
+            lines = ["\nDon't use these grades yet. Your own solution fails too:", *problems]
+            say("\n".join([*lines, "Mend that, and run `workshop grade` again."]))
 
 
 def _say_what_is_next(standings: list[Standing]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
@@ -11,11 +12,10 @@ from workshop import WorkshopError
 from workshop.course import QUIET, Course
 from workshop.files import files_in, write, zipped
 from workshop.grading.examine import Examiner
-from workshop.grading.judge import Judged
 from workshop.grading.record import Record
-from workshop.grading.repair import Part
 from workshop.grading.sandbox import Sandbox
-from workshop.master import Kind, Master
+from workshop.grading.soundness import blank_problems, solution_problems
+from workshop.master import Master
 
 # What nbgrader leaves in a cell when one of a pair of markers is misspelt.
 STRAY_MARKER = re.compile(r"(?im)^\s*[#=]+\s*(begin|end)[\s_-]*(hid+en|solut|mark)\w*.*")
@@ -27,8 +27,9 @@ def release(course: Course, assignment: str, sandbox: Sandbox) -> Path:
     refuse_leaks(examiner.masters)
     examiner.judge  # noqa: B018 - load the questions before the threads start
     with ThreadPoolExecutor(2) as pool:
-        found = pool.map(lambda master: _problems(examiner, master), examiner.masters)
-        if problems := [problem for problems in found for problem in problems]:
+        trials = product((solution_problems, blank_problems), examiner.masters)
+        futures = [pool.submit(trial, examiner, master) for trial, master in trials]
+        if problems := [problem for future in futures for problem in future.result()]:
             raise WorkshopError("\n".join([f"{assignment} was not released.", *problems]))
     with Record(course) as record:
         record.update_questions(assignment, examiner.masters)
@@ -63,32 +64,3 @@ def refuse_leaks(masters: list[Master]) -> None:
                     "Spell the markers as nbgrader does: BEGIN SOLUTION, BEGIN HIDDEN TESTS, "
                     "BEGIN MARK SCHEME."
                 )
-
-
-def _problems(examiner: Examiner, master: Master) -> list[str]:
-    """The solution must score full marks, and the blank notebook zero."""
-    if not master.of_kind(Kind.TEST):
-        return []
-    solved, blank = _judged(examiner, master, True), _judged(examiner, master, False)
-    shown = [output for outputs in solved.shown.values() for output in outputs]
-    errors = [output["traceback"][0] for output in shown if output["output_type"] == "error"]
-    problems = []
-    for test in master.of_kind(Kind.TEST):
-        place, found = f"  {master.path.name}, {test.id}:", solved.findings[test.id]
-        if found.score != test.points:
-            why = "; ".join([found.mistake or found.behaviour or "not attempted", *errors[:1]])
-            problems.append(
-                f"{place} the solution scores {found.score:g} of {test.points:g} ({why})"
-            )
-        if score := blank.findings[test.id].score:
-            problems.append(f"{place} a blank answer scores {score:g}")
-    return problems
-
-
-def _judged(examiner: Examiner, master: Master, solved: bool) -> Judged:
-    parts = []
-    for cell in master.cells:
-        is_answer = cell.kind is Kind.ANSWER
-        source = cell.solution if is_answer and solved else cell.released.source
-        parts.append(Part(source, cell.is_code, cell, by_student=is_answer))
-    return examiner.judge.judge(master, parts, examiner.files)
