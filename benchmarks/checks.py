@@ -1,6 +1,7 @@
 """The time that checks add, and how reliably the simulations are judged."""
 
 import contextlib
+import importlib
 import io
 import time
 from collections import Counter
@@ -55,7 +56,7 @@ def quick_bootstrap(x: np.ndarray, statistic: Callable, repeats: int, rng: Any) 
 
 def main() -> None:
     helpers.use_style()
-    helpers.show("")  # a kernel has IPython loaded already
+    importlib.import_module("IPython.display")  # a kernel has it loaded already
     times = []
     for name, right in answers.RIGHT.items():
         for body in [*right, *(body for _, body in answers.WRONG[name])]:

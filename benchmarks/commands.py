@@ -4,6 +4,7 @@ With arguments, only the commands for a class: first how many notebooks each stu
 and then the sizes of the classes.
 """
 
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -11,12 +12,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import FOLDER, Cost, class_zip, copy_of, released_course, run
+from benchmarks.measure import ENVIRONMENT, FOLDER, Cost, class_zip, copy_of, released_course, run
 from helpers.trips import MANHATTAN_ZONES
 from workshop.master import read_notebook
 from workshop.notebook_runs import run_notebook
 
-LIBRARIES = "import numpy, scipy.stats, matplotlib.pyplot"
+LOADING = """
+import time, numpy, scipy.stats, matplotlib.pyplot
+started = time.perf_counter()
+import helpers
+helpers.load_durations()
+print(time.perf_counter() - started)
+"""
 
 
 def report(name: str, folder: Path, command: str, memory: bool = False) -> None:
@@ -72,12 +79,8 @@ def time_tools(course: Path) -> None:
     report("workshop init", FOLDER, "workshop init tools")
     for command in ["release", "site", "site", "solutions", "gradescope"]:
         report(f"workshop {command}", FOLDER / "tools", f"workshop {command}")
-    report("NumPy, SciPy and matplotlib", FOLDER, f'python -c "{LIBRARIES}"')
-    report(
-        "and load_durations()",
-        FOLDER,
-        f'python -c "{LIBRARIES}, helpers; helpers.load_durations()"',
-    )
+    beyond = subprocess.check_output([sys.executable, "-c", LOADING], env=ENVIRONMENT, text=True)
+    print(f"{'import helpers and load_durations()':44}{Cost(float(beyond), 0)}")
     made_up_month(FOLDER / "month.parquet")
     report(
         "workshop data, 7 million rides", FOLDER / "tools", "workshop data ../month.parquet", True

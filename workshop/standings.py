@@ -1,7 +1,9 @@
 """Where each student stands: the gradebook's scores and marks, with what the grader found."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -76,7 +78,8 @@ def read_standings(record: Record, assignment: str, masters: list[Master]) -> li
     results = record.results(assignment)
     grade, comment = api.Grade, api.Comment
     points: dict[str, dict[Key, float | None]] = defaultdict(dict)
-    overridden, comments = defaultdict(set), defaultdict(dict)  # type: ignore[var-annotated]
+    overridden: dict[str, set[Key]] = defaultdict(set)
+    comments: dict[str, dict[Key, str]] = defaultdict(dict)
     columns = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
     for student, key, (auto, manual, extra, is_open) in _cells(record, assignment, grade, columns):
         given = auto if manual is None else manual
@@ -124,13 +127,13 @@ def absent(student: str, like: Standing) -> Standing:
     return Standing(student, like.assignment, MISSING, Result(), like.questions, {}, set(), {}, [])
 
 
-def _cells(record: Record, assignment: str, table: type, columns: object) -> list[tuple]:
+def _cells(record: Record, assignment: str, table: Any, columns: Iterable) -> list[tuple]:
     notebook, handed_in = api.SubmittedNotebook, api.SubmittedAssignment
     query = (
-        sql.select(handed_in.student_id, api.Notebook.name, api.BaseCell.name, *columns)  # type: ignore
+        sql.select(handed_in.student_id, api.Notebook.name, api.BaseCell.name, *columns)
         .select_from(sql.join(table, notebook).join(handed_in).join(api.Assignment))
         .join(api.Notebook, api.Notebook.id == notebook.notebook_id)
-        .join(api.BaseCell, api.BaseCell.id == table.cell_id)  # type: ignore[attr-defined]
+        .join(api.BaseCell, api.BaseCell.id == table.cell_id)
         .where(api.Assignment.name == assignment)
     )
     return [(row[0], (row[1], row[2]), row[3:]) for row in record.db.execute(query)]
