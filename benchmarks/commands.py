@@ -68,6 +68,8 @@ def time_class(course: Path, size: int, notebooks: int) -> None:
     header = ["Student,ID,Section,Estimation (1)", "Points Possible,,,100"]
     (folder / "canvas.csv").write_text("\n".join(header + rows))
     report(f"{size} students: grade", folder, f"workshop grade '{download}'", memory=True)
+    if len(list((folder / "autograded").iterdir())) != size:
+        raise SystemExit(f"Not all of the {size} students were graded.")
     report(f"{size} students: grade again, unchanged", folder, f"workshop grade '{download}'")
     report(f"{size} students: grade one late student", folder, f"workshop grade '{late}'")
     report(f"{size} students: feedback", folder, "workshop feedback")

@@ -51,6 +51,9 @@ def test_a_name_is_read(path, lms, id, file, late):
     [
         (["submissions/s_1_11_a.ipynb", "submissions/t_2_22_a.ipynb"], ["1", "2"]),
         (["week 3/student_01/a.ipynb", "week 3/student_02/a.ipynb"], ["student_01", "student_02"]),
+        ([f"student_{n}_1{n}_5{n}_a.ipynb" for n in (100, 101, 102)], ["1100", "1101", "1102"]),
+        (["student_100_1100_500_a.ipynb", "student_100_1100_501_b.ipynb"], ["1100"]),
+        (["student_100_500_2026_a.ipynb", "student_100_501_2026_b.ipynb"], ["100"]),
         (["student_01/hw_3_1_normal.ipynb"], ["student_01"]),
         (["student_01.zip", "student_02\\a.ipynb"], ["student_01", "student_02"]),
         (["3_1_normal.ipynb", "student_01/a.ipynb"], ["student_01"]),

@@ -8,7 +8,13 @@ from pathlib import Path
 from workshop import WorkshopError
 from workshop.grading import archives
 from workshop.grading.archives import Entry, Unreadable
-from workshop.grading.lms_names import BLACKBOARD, Label, blackboard_usernames, read_label
+from workshop.grading.lms_names import (
+    BLACKBOARD,
+    Label,
+    blackboard_usernames,
+    canvas_numbered,
+    read_label,
+)
 
 
 @dataclass
@@ -30,11 +36,11 @@ def read_download(source: Path) -> Download:
     _check_size(source, entries)
     entries = [inner for entry in _unwrapped(entries, source) for inner in _as_folder(entry)]
     entries = _unwrapped(entries, source)
-    usernames = _usernames(entries)
+    usernames, numbered = _usernames(entries), canvas_numbered(entry.path for entry in entries)
 
     download, by_student = Download(), defaultdict(list)
     for entry in archives.notebooks_first(entries):
-        if label := read_label(entry.path, usernames):
+        if label := read_label(entry.path, usernames, numbered):
             by_student[label.lms, label.id or label.name].append((label, entry))
         else:
             download.strays.append(entry.path)

@@ -1,20 +1,19 @@
 """Whose file is this? The names that learning management systems (LMS) give to downloads."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from dateutil import parser as dates
 
-CANVAS = re.compile(
-    # A name may end in a short number of its own, as in student_01_1001_5001_file.
-    r"(?P<name>.*?(?:_\d\d?(?=(?:_LATE)?_\d{3,}_\d{3,}_))?)(?P<late>_LATE|_late)?"
-    r"_(?P<id>[1-9]\d*)_(?:(?P<attempt>\d+)_(?P<file>.+)|(?:text|link)\.html)"
-)
-CANVAS_ANONYMOUS = re.compile(
-    r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)"
-    r"_(?:(?P<attempt>\d+)_(?P<file>.+)|(?:text|link)\.html)"
-)
+CANVAS_END = r"(?:(?P<attempt>\d+)_(?P<file>.+)|(?:text|link)\.html)"
+CANVAS_IDS = rf"(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_{CANVAS_END}"
+# A name may end in a number of its own, as in student_01_1001_5001_file. A short one is no id.
+CANVAS = re.compile(rf"(?P<name>.*?(?:_\d\d?(?=_\d{{3,}}_\d{{3,}}_))?){CANVAS_IDS}")
+CANVAS_NUMBERED = re.compile(rf"(?P<name>.*?_\d+){CANVAS_IDS}")
+THREE_NUMBERS = re.compile(r"([^/]*?)_(\d+)_(\d{3,})_\d{3,}_[^/]+")
+CANVAS_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{CANVAS_END}")
 MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 BLACKBOARD = re.compile(
     r"(?P<stem>.+?)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
@@ -39,8 +38,10 @@ class Label:
     reply_prefix: str = ""  # the LMS takes back a file whose name starts like this
 
 
-def read_label(path: str, usernames: Mapping[str, str]) -> Label | None:
-    """Read a path inside a download. `usernames` maps Blackboard's stems to user names."""
+def read_label(
+    path: str, usernames: Mapping[str, str], numbered: Container[str] = ()
+) -> Label | None:
+    """Read a path inside a download, given what the two functions below found in all of it."""
     first, _, rest = path.partition("/")
 
     def file(found: re.Match[str]) -> str:
@@ -58,7 +59,8 @@ def read_label(path: str, usernames: Mapping[str, str]) -> Label | None:
         return Label("", own_file, "blackboard", username, found["attempt"])
     if rest:
         return Label(first, rest)
-    if found := CANVAS_ANONYMOUS.fullmatch(first) or CANVAS.fullmatch(first):
+    canvas = CANVAS_NUMBERED if path in numbered else CANVAS
+    if found := CANVAS_ANONYMOUS.fullmatch(first) or canvas.fullmatch(first):
         attempt = found["attempt"] or ""
         # Canvas takes the first two numbers for the ids, so the name must not look like one.
         name = re.sub(r"_(\d+)", r"\1", found["name"])
@@ -67,6 +69,22 @@ def read_label(path: str, usernames: Mapping[str, str]) -> Label | None:
         order = attempt and attempt.zfill(20)
         return Label(found["name"], file(found), "canvas", found["id"], order, late, prefix)
     return None
+
+
+def canvas_numbered(paths: Iterable[str]) -> set[str]:
+    """Find the paths name_A_B_C_file in which A ends the name, and is not the user's id.
+
+    Were it the id, several students would share one name, or two files would share the id B.
+    """
+    by_name = defaultdict(list)
+    for found in filter(None, map(THREE_NUMBERS.fullmatch, paths)):
+        by_name[found[1]].append(found)
+    return {
+        found[0]
+        for files in by_name.values()
+        if len({f[2] for f in files}) > 2 or len({(f[2], f[3]) for f in files}) < len(files)
+        for found in files
+    }
 
 
 def blackboard_usernames(receipts: Mapping[str, str]) -> dict[str, str]:
