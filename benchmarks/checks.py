@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import helpers
-from helpers.calls import Outcome
 from helpers.checks import RIGHT, Question
+from helpers.checks.calls import Outcome
 from sample_class import answers
 from sample_class.functions import function, question_named
 

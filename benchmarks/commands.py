@@ -14,8 +14,8 @@ import pandas as pd
 
 from benchmarks.measure import ENVIRONMENT, FOLDER, Cost, class_zip, copy_of, released_course, run
 from helpers.trips import MANHATTAN_ZONES
-from workshop.master import read_notebook
-from workshop.notebook_runs import run_notebook
+from workshop.course.master import read_notebook
+from workshop.publishing.notebook_runs import run_notebook
 
 LOADING = """
 import time, numpy, scipy.stats, matplotlib.pyplot

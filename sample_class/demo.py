@@ -12,7 +12,7 @@ from rich.table import Table
 
 from sample_class import students
 from sample_class.students import Notebook
-from workshop.grading.confine import obstacle
+from workshop.sandbox.confine import obstacle
 
 COURSE = Path("build/demo")
 

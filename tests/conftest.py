@@ -8,9 +8,9 @@ from playwright.sync_api import sync_playwright
 from support import own_assignment, workshop
 
 from sample_class import students
-from workshop.course import Course
-from workshop.grading.examine import Examiner
-from workshop.grading.sandbox import Sandbox
+from workshop.course.folders import Course
+from workshop.grading.student import Examiner
+from workshop.sandbox.pool import Sandbox
 
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -15,11 +15,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from sample_class import students
-from workshop.grading.archives import Entry
-from workshop.grading.collect import Inbox
-from workshop.grading.confine import obstacle
-from workshop.grading.lms_names import Label
 from workshop.grading.results import Result
+from workshop.lms.names import Label
+from workshop.sandbox.confine import obstacle
+from workshop.submissions.archives import Entry
+from workshop.submissions.originals import Inbox
 
 ROOT = Path(__file__).parent.parent
 TRIPS = sorted((ROOT.parent / "shared" / "data" / "tlc_2019").glob("*.csv"))

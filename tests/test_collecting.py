@@ -6,9 +6,9 @@ from support import examine, grades, hand_in, solved_stacks, workshop
 
 from sample_class.students import as_bytes, write_zip
 from workshop import WorkshopError
-from workshop.grading import archives
-from workshop.grading.download import read_download
-from workshop.grading.lms_names import read_label
+from workshop.lms.names import read_label
+from workshop.submissions import archives
+from workshop.submissions.download import read_download
 
 
 @pytest.mark.parametrize(

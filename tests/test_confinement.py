@@ -11,9 +11,10 @@ import pytest
 from support import ROOT, code, examine, needs_confinement, solved_stacks
 
 from workshop import WorkshopError
-from workshop.course import Course
-from workshop.grading import confine, sandbox
-from workshop.grading.examine import Examiner
+from workshop.course.folders import Course
+from workshop.grading.student import Examiner
+from workshop.sandbox import confine
+from workshop.sandbox import pool as sandbox
 
 pytestmark = needs_confinement
 

@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, TRIPS, workshop
 
 import helpers
-from workshop.notebook_runs import run_notebook
+from workshop.publishing.notebook_runs import run_notebook
 
 HEADER = (
     "tpep_pickup_datetime,tpep_dropoff_datetime,trip_distance,RatecodeID,PULocationID,DOLocationID"

@@ -8,11 +8,11 @@ from support import grades, solved_stacks, workshop
 
 from sample_class.students import write_zip
 from workshop import WorkshopError
-from workshop.course import Course
-from workshop.grading.record import Record
-from workshop.lms_gradebooks import fill, read_sheet
-from workshop.master import read_masters
-from workshop.standings import read_standings
+from workshop.course.folders import Course
+from workshop.course.master import read_masters
+from workshop.gradebook.grades import read_standings
+from workshop.gradebook.store import Record
+from workshop.lms.sheets import fill, read_sheet
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Stacks (8),Current Score
     Points Possible,,,,,10.00,30.00,(read only)

@@ -73,7 +73,7 @@ def test_the_zip_gives_the_same_scores_as_the_grader(root, examiners):
     (root / "results").mkdir()
     # As root, Gradescope's mode needs a Python that the user nobody can read: see the test below.
     script = "import os, sys; os.geteuid = lambda: 1\n"
-    script += "from workshop.gradescope import run, Path; run(Path(sys.argv[1]))"
+    script += "from workshop.publishing.gradescope import run, Path; run(Path(sys.argv[1]))"
     run(root / "source/lib", sys.executable, "-c", script, root)
     assert_results(root)
     result = examine(

@@ -10,9 +10,9 @@ import pytest
 from support import ROOT, edit_source, run
 
 import helpers
-from workshop.course import Course
-from workshop.notebook_runs import run_notebook
-from workshop.solutions import is_current, solution_path
+from workshop.course.folders import Course
+from workshop.publishing.notebook_runs import run_notebook
+from workshop.publishing.solutions import is_current, solution_path
 
 COURSE = Course(ROOT)
 SOURCES = sorted(ROOT.glob("notebooks/*/*.ipynb"))

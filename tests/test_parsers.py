@@ -10,17 +10,17 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from workshop.course import Course
+from workshop.course.folders import Course
+from workshop.course.master import Kind, read_masters
 from workshop.files import safe_name
-from workshop.grading.archives import Unreadable
 from workshop.grading.judge import read_outcome
-from workshop.grading.lms_names import read_label
-from workshop.grading.notebook_file import read_cells
 from workshop.grading.repair import repair
-from workshop.grading.sandbox import Runner, RunnerLost
+from workshop.lms.names import read_label
 from workshop.markup import MATH_TAGS, TEXT_TAGS, to_html
-from workshop.master import Kind, read_masters
 from workshop.outputs import harmless
+from workshop.sandbox.pool import Runner, RunnerLost
+from workshop.submissions.archives import Unreadable
+from workshop.submissions.notebook_file import read_cells
 
 
 def glued(*pieces):

@@ -7,8 +7,8 @@ import pytest
 from support import ROOT
 
 import helpers
-from helpers.calls import Outcome, call
 from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT
+from helpers.checks.calls import Outcome, call
 from sample_class import answers
 from sample_class.functions import all_questions, function, question_named
 

@@ -14,13 +14,13 @@ import typer
 from typer import Argument, Option
 
 from workshop import WorkshopError
-from workshop.terminal import say
+from workshop.commands.terminal import say
 
 if TYPE_CHECKING:
-    from workshop.course import Course
-    from workshop.grading.record import Record
-    from workshop.master import Master
-    from workshop.standings import Standing
+    from workshop.course.folders import Course
+    from workshop.course.master import Master
+    from workshop.gradebook.grades import Standing
+    from workshop.gradebook.store import Record
 
 app = typer.Typer(
     help="Release, grade and publish a course of notebooks. Run it in the course's folder.",
@@ -36,7 +36,7 @@ Student = Annotated[str, Argument(help="As in grades.csv, or the id in the LMS."
 @app.command()
 def init(folder: Path) -> None:
     """Make a new course, with the notebooks and nbgrader's configuration."""
-    from workshop.new_course import init
+    from workshop.publishing.new_course import init
 
     init(folder)
     say(f"Made a course in {folder}. Next: change to it, and run `workshop release`.")
@@ -53,7 +53,7 @@ def data(
     """Rebuild the course on other rides."""
     from helpers.data import HISTOGRAM_FILE
     from workshop.files import write
-    from workshop.rides import ride_histogram
+    from workshop.publishing.rides import ride_histogram
 
     origin = origin or ", ".join(f"`{Path(source).name}`" for source in sources) + "."
     histogram, kept, found = ride_histogram(sources, origin, most)
@@ -76,10 +76,10 @@ def data(
 @app.command()
 def release(assignment: Assignment = None) -> None:
     """Write the student versions, and a zip of each assignment."""
-    from workshop.grading.sandbox import Sandbox
+    from workshop.sandbox.pool import Sandbox
 
     with Sandbox.for_own_code() as sandbox, _course() as course:
-        from workshop.release import release
+        from workshop.publishing.release import release
 
         for name in course.assignments(assignment):
             say(
@@ -91,7 +91,7 @@ def release(assignment: Assignment = None) -> None:
 @app.command()
 def solutions(assignment: Assignment = None) -> None:
     """Write the executed solutions, without hidden tests, to solutions/."""
-    from workshop.solutions import write_solutions
+    from workshop.publishing.solutions import write_solutions
 
     with _course() as course:
         for name in course.assignments(assignment):
@@ -115,10 +115,10 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class, and write the feedback and the class report."""
-    from workshop.grading.sandbox import Sandbox
+    from workshop.sandbox.pool import Sandbox
 
     with Sandbox("none" if trust else "full") as sandbox, _course() as course:
-        from workshop.grade import grade
+        from workshop.commands.grade import grade
 
         grade(course, sandbox, source, assignment, jobs, force)
 
@@ -130,7 +130,7 @@ def mark(
     browser: Annotated[bool, Option(help="Open the page.")] = True,
 ) -> None:
     """Mark the written answers in nbgrader's formgrader."""
-    from workshop.marking import serve
+    from workshop.desk.formgrader import serve
 
     with _graded(assignment) as (course, _, masters, graded):
         masters = {name: masters[name] for name in graded}
@@ -140,7 +140,7 @@ def mark(
 @app.command()
 def override(student: Student, question: str, points: float, assignment: Assignment = None) -> None:
     """Set a student's points for one question."""
-    from workshop import decisions
+    from workshop.gradebook import decisions
 
     with _graded(assignment) as (_, record, _, graded):
         decisions.override(record, decisions.find_student(graded, student), question, points)
@@ -150,7 +150,7 @@ def override(student: Student, question: str, points: float, assignment: Assignm
 @app.command()
 def settle(student: Student, assignment: Assignment = None) -> None:
     """Accept the points of a student who is held for review, or as unreadable."""
-    from workshop import decisions
+    from workshop.gradebook import decisions
 
     with _graded(assignment) as (_, record, _, graded):
         decisions.settle(record, decisions.find_student(graded, student))
@@ -160,8 +160,8 @@ def settle(student: Student, assignment: Assignment = None) -> None:
 @app.command()
 def feedback(assignment: Assignment = None) -> None:
     """Write the feedback and the class report again, after marking."""
-    from workshop.export import refuse_impossible_marks
-    from workshop.grade import write_pages
+    from workshop.commands.export import refuse_impossible_marks
+    from workshop.commands.grade import write_pages
 
     with _graded(assignment) as (course, record, masters, graded):
         refuse_impossible_marks(record, graded)
@@ -178,7 +178,7 @@ def export(
     auto_only: Annotated[bool, Option("--auto-only", help="Only the automatic points.")] = False,
 ) -> None:
     """Write grades.csv, and fill in a copy of the LMS's gradebook."""
-    from workshop.export import export
+    from workshop.commands.export import export
 
     sheets = {lms: path for lms, path in [("canvas", canvas), ("moodle", moodle)] if path}
     with _graded(assignment) as (course, record, _, graded):
@@ -194,7 +194,7 @@ def site(
     assignment: Assignment = None,
 ) -> None:
     """Build the course website in build/site."""
-    from workshop.site import build_site
+    from workshop.publishing.site import build_site
 
     if named and not solutions:
         raise WorkshopError("Name assignments after --solutions, or use --assignment.")
@@ -209,7 +209,7 @@ def site(
 @app.command()
 def gradescope(assignment: Assignment = None) -> None:
     """Build a Gradescope autograder zip for each assignment."""
-    from workshop.gradescope import build
+    from workshop.publishing.gradescope import build
 
     with _course() as course:
         for name in course.assignments(assignment):
@@ -218,7 +218,7 @@ def gradescope(assignment: Assignment = None) -> None:
 
 @contextmanager
 def _course() -> Iterator["Course"]:
-    from workshop.course import Course
+    from workshop.course.folders import Course
 
     course = Course(Path.cwd())
     with course.locked():
@@ -229,9 +229,9 @@ def _course() -> Iterator["Course"]:
 def _graded(
     only: str | None,
 ) -> Iterator[tuple["Course", "Record", dict[str, list["Master"]], dict[str, list["Standing"]]]]:
-    from workshop.grading.record import Record
-    from workshop.master import read_masters
-    from workshop.standings import read_graded
+    from workshop.course.master import read_masters
+    from workshop.gradebook.grades import read_graded
+    from workshop.gradebook.store import Record
 
     with _course() as course, Record(course) as record:
         handed_in = [each.name for each in record.gradebook.assignments if each.num_submissions]

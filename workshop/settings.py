@@ -9,13 +9,13 @@ def plug_in(c: Config) -> None:
         return
     c.Workshop.plugged_in = True
 
-    c.GenerateAssignment.preprocessors.insert(0, "workshop.packing.AddSetUpCell")
-    c.GenerateAssignment.preprocessors.append("workshop.hooks.DropLeftovers")
+    c.GenerateAssignment.preprocessors.insert(0, "workshop.course.set_up_cell.AddSetUpCell")
+    c.GenerateAssignment.preprocessors.append("workshop.course.hooks.DropLeftovers")
     c.GenerateSolution.preprocessors.insert(0, "nbgrader.preprocessors.ClearHiddenTests")
-    c.GenerateFeedback.preprocessors.append("workshop.hooks.HideHiddenTests")
+    c.GenerateFeedback.preprocessors.append("workshop.course.hooks.HideHiddenTests")
     # Our marking guides stand beside the model answers, and not only in task cells.
     c.ClearMarkScheme.enforce_metadata = False
 
     # The formgrader's pages, and stock feedback.
     c.HTMLExporter.filters = {"markdown2html": "workshop.markup.to_html"}
-    c.HTMLExporter.preprocessors = ["workshop.hooks.KeepHarmlessOutputs"]
+    c.HTMLExporter.preprocessors = ["workshop.course.hooks.KeepHarmlessOutputs"]

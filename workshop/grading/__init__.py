@@ -1,1 +1,1 @@
-"""The grader. Data flows one way: collect, choose, repair, judge (with the runner), record."""
+"""From a student's files to their scores."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from workshop import outputs
+from workshop.course.master import Kind, Master
 from workshop.files import write
 from workshop.grading.repair import Part
-from workshop.master import Kind, Master
 
 
 def write_notebook(

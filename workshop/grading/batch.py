@@ -9,13 +9,13 @@ from datetime import datetime
 from nbgrader.utils import parse_utc
 
 from workshop import WorkshopError
+from workshop.course.master import Kind
 from workshop.files import digest
+from workshop.gradebook.store import Record
 from workshop.grading import autograded
-from workshop.grading.collect import Inbox
-from workshop.grading.examine import Examiner
-from workshop.grading.record import Record
 from workshop.grading.results import Finding, NotebookResult, Result
-from workshop.master import Kind
+from workshop.grading.student import Examiner
+from workshop.submissions.originals import Inbox
 
 
 def grade_class(

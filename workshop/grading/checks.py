@@ -11,9 +11,9 @@ import numpy as np
 
 from helpers.checks import Case, Question
 from workshop import WorkshopError
-from workshop.master import Kind, Master, MasterCell
-from workshop.packing import QUESTIONS_FILE, defines_questions
-from workshop.python_source import essence, statements
+from workshop.course.master import Kind, Master, MasterCell
+from workshop.course.python_source import essence, statements
+from workshop.course.set_up_cell import QUESTIONS_FILE, defines_questions
 
 
 @dataclass

@@ -13,16 +13,16 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
-from helpers.calls import LONGEST_TEXT, Outcome
 from helpers.checks import NOT_YET, RIGHT, Case, Verdict
+from helpers.checks.calls import LONGEST_TEXT, Outcome
 from workshop import outputs
-from workshop.grading import findings
+from workshop.course.master import Kind, Master, MasterCell
+from workshop.course.python_source import bound_names, imported_modules
+from workshop.grading import scoring as findings
 from workshop.grading.checks import Check, read_checks
 from workshop.grading.repair import Part
 from workshop.grading.results import Finding
-from workshop.grading.sandbox import EXHAUSTED, Runner, RunnerLost, Sandbox
-from workshop.master import Kind, Master, MasterCell
-from workshop.python_source import bound_names, imported_modules
+from workshop.sandbox.pool import EXHAUSTED, Runner, RunnerLost, Sandbox
 
 MOST_RESTARTS = 12
 MOST_SHOWN = 20_000_000  # characters of output kept of one notebook

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from workshop.grading.notebook_file import Cell
-from workshop.master import Kind, Master, MasterCell
-from workshop.packing import SET_UP_TITLE
-from workshop.python_source import bound_names
+from workshop.course.master import Kind, Master, MasterCell
+from workshop.course.python_source import bound_names
+from workshop.course.set_up_cell import SET_UP_TITLE
+from workshop.submissions.notebook_file import Cell
 
 
 def origins(master: Master, cells: list[Cell]) -> list[MasterCell | None]:

@@ -12,10 +12,17 @@ from dataclasses import dataclass, field
 
 from nbgrader import utils
 
+from workshop.course.master import Kind, Master, MasterCell
+from workshop.course.python_source import (
+    bound_by,
+    bound_names,
+    essence,
+    needed_names,
+    parse,
+    statements,
+)
 from workshop.grading.matching import origins, squeezed
-from workshop.grading.notebook_file import Cell
-from workshop.master import Kind, Master, MasterCell
-from workshop.python_source import bound_by, bound_names, essence, needed_names, parse, statements
+from workshop.submissions.notebook_file import Cell
 
 MOST_READINGS = 8
 TEXT_STUB = "YOUR ANSWER HERE"

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from workshop.grading.examine import Examiner
+from workshop.course.master import Kind, Master
 from workshop.grading.repair import Part
-from workshop.master import Kind, Master
+from workshop.grading.student import Examiner
 
 if TYPE_CHECKING:
     from workshop.grading.judge import Judged

@@ -1,0 +1,1 @@
+"""A course's folders, settings and source notebooks."""

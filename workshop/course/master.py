@@ -1,0 +1,135 @@
+"""The instructor's copy of a notebook, as nbgrader's own release steps transform it."""
+
+import contextlib
+import copy
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import utils
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import CheckCellMetadata, SaveCells
+from traitlets import import_item
+
+from workshop import WorkshopError
+from workshop.course.folders import QUIET, Course
+from workshop.course.python_source import bound_names, needed_names
+from workshop.course.set_up_cell import SET_UP_ID
+
+
+class Kind(Enum):
+    PROVIDED = auto()
+    SET_UP = auto()
+    ANSWER = auto()  # code or prose; it has points if a person marks it
+    TEST = auto()
+    TASK = auto()  # marked by a person, with no cell of its own to answer in
+
+
+@dataclass(eq=False)
+class MasterCell:
+    index: int
+    released: NotebookNode  # as students get it
+    full: NotebookNode  # the same, but with hidden tests and marking guides
+    solution: str
+    answer_names: frozenset[str] = frozenset()  # what this answer, and no other cell, defines
+
+    @cached_property
+    def id(self) -> str:
+        return self.released.metadata.get("nbgrader", {}).get("grade_id", "")
+
+    @cached_property
+    def kind(self) -> Kind:
+        if utils.is_task(self.released):
+            return Kind.TASK
+        if utils.is_solution(self.released):
+            return Kind.ANSWER
+        if utils.is_grade(self.released):
+            return Kind.TEST
+        return Kind.SET_UP if self.id == SET_UP_ID else Kind.PROVIDED
+
+    @cached_property
+    def points(self) -> float | None:
+        graded = utils.is_grade(self.released) or self.kind is Kind.TASK
+        return float(self.released.metadata.nbgrader.points) if graded else None
+
+    @property
+    def is_code(self) -> bool:
+        return self.released.cell_type == "code"
+
+    @property
+    def has_hidden_test(self) -> bool:
+        return self.kind is Kind.TEST and self.full.source != self.released.source
+
+    def tagged(self, tag: str) -> bool:
+        return tag in self.released.metadata.get("tags", [])
+
+
+@dataclass(eq=False)
+class Master:
+    path: Path
+    source: NotebookNode  # with the solutions
+    released: NotebookNode
+    cells: list[MasterCell]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def graded_cells(self) -> list[MasterCell]:
+        return [cell for cell in self.cells if cell.points is not None]
+
+    def of_kind(self, kind: Kind) -> list[MasterCell]:
+        return [cell for cell in self.cells if cell.kind is kind]
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    return nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+
+
+def read_masters(course: Course, assignment: str) -> list[Master]:
+    masters = []
+    for path in course.notebooks(assignment):
+        try:
+            with contextlib.chdir(course.root):  # where nbgrader looks for headers and templates
+                masters.append(_read(course, path))
+        except Exception as error:
+            cause = str(error.__context__ or error).splitlines() or [repr(error)]
+            raise WorkshopError(f"{path}: {cause[0]}\nMend the notebook and try again.") from None
+    return masters
+
+
+def _read(course: Course, path: Path) -> Master:
+    source = read_notebook(path)
+    converter = GenerateAssignment(course.directory, config=course.config, log=QUIET)
+    resources = {"metadata": {"path": str(path.parent)}, "nbgrader": {"notebook": path.stem}}
+    released, full = copy.deepcopy(source), None
+    for step in converter.preprocessors:
+        step = import_item(step) if isinstance(step, str) else step
+        if step is SaveCells:  # nbgrader grades by the notebook as it stands at this step
+            full = copy.deepcopy(released)
+        elif step is not CheckCellMetadata or full is None:  # it is slow, and once is enough
+            released, _ = step(parent=converter, log=QUIET)(released, resources)
+
+    solutions = {
+        cell.metadata.nbgrader.grade_id: cell.source
+        for cell in source.cells
+        if utils.is_solution(cell)
+    }
+    cells = []
+    for index, pair in enumerate(zip(released.cells, (full or released).cells, strict=True)):
+        grade_id = pair[0].metadata.get("nbgrader", {}).get("grade_id")
+        cells.append(MasterCell(index, *pair, solutions.get(grade_id, pair[1].source)))
+    _name_answers([cell for cell in cells if cell.is_code])
+    return Master(path, source, released, cells)
+
+
+def _name_answers(code: list[MasterCell]) -> None:
+    for answer in (cell for cell in code if cell.kind is Kind.ANSWER):
+        others = [cell.solution for cell in code if cell is not answer]
+        asked_for = bound_names(answer.released.source).union(*map(needed_names, others))
+        own = bound_names(answer.solution).difference(*map(bound_names, others))
+        answer.answer_names = frozenset(own & asked_for)

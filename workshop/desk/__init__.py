@@ -1,0 +1,1 @@
+"""Where a person marks the written answers."""

@@ -1,0 +1,1 @@
+"""All that reads or writes gradebook.db. It says whether a grade is current and final."""

@@ -1,0 +1,1 @@
+"""The file names and grade sheets of learning management systems (LMS)."""

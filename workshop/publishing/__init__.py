@@ -1,0 +1,1 @@
+"""What is made from the source notebooks: releases, solutions, the site and more."""

@@ -1,0 +1,1 @@
+"""What is written from the grades: feedback, the class report and grades.csv."""

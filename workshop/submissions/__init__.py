@@ -1,0 +1,1 @@
+"""From a download to the files that count for each student."""
