@@ -12,11 +12,13 @@ from urllib.request import urlopen
 import numpy as np
 import pandas as pd
 import pyarrow.parquet
+from pandas.tseries.api import guess_datetime_format
 
 from helpers.tables import find_row, simplified
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 6, 3600
 STANDARD_RATE = 1
+MOST_ODD_DATES = 20_000  # that are spelt unlike the first. Each is slow to read
 # Zones 104 and 105, harbour islands that no road reaches, are left out.
 # fmt: off
 MANHATTAN_ZONES = [
@@ -43,10 +45,17 @@ def read_durations(source: str | Path) -> np.ndarray:
     try:
         with TemporaryDirectory() as folder:
             table = _read(_local_copy(source, Path(folder)))
+        _count_incomplete(source, table)
         minutes = _clean_trips(table) if "duration" not in table else _own_durations(table)
     except (ValueError, OSError) as error:
         raise ValueError(f"{source}: {error}") from None
     return minutes
+
+
+def _count_incomplete(source: str | Path, table: pd.DataFrame) -> None:
+    if count := table.isna().any(axis="columns").sum():
+        message = f"{source}: left out {count:,} of {len(table):,} trips, for an empty value."
+        warnings.warn(message, stacklevel=4)
 
 
 def _local_copy(source: str | Path, folder: Path) -> Path:
@@ -90,7 +99,7 @@ def _read(path: Path) -> pd.DataFrame:
     table.index += header + 2  # line numbers, for messages
     ending = table[columns[0]].dropna().tail()
     _refuse(ending, ending.str.match(r"(?i)(total|sum|average|mean)\b"), "a ride: delete that row")
-    return table[list(names)].rename(columns=names).dropna(how="all")
+    return table.dropna(how="all")[list(names)].rename(columns=names)
 
 
 def _standard_name(column: str) -> str | None:
@@ -110,6 +119,7 @@ def _needed_columns(columns: list[str]) -> dict[str, str]:
 
 
 def _own_durations(table: pd.DataFrame) -> np.ndarray:
+    table = table.dropna()
     minutes = _numbers(table["duration"])
     _refuse(table["duration"], ~np.isfinite(minutes) | (minutes <= 0), "a positive duration")
     if minutes.empty:
@@ -151,9 +161,7 @@ def _seconds(pickup: pd.Series, dropoff: pd.Series) -> pd.Series:
     readings = [_times(text, "ISO8601")]
     if readings[0].isna().sum() > text.isna().sum():
         # 01/02/2019 reads two ways. That matters only if the durations then differ.
-        readings = [_times(text, None, day_first) for day_first in (False, True)]
-        if all(times.isna().sum() > text.isna().sum() for times in readings):
-            readings = [_times(text, "mixed", day_first) for day_first in (False, True)]
+        readings = [_times_in_order(text, day_first) for day_first in (False, True)]
     fewest_unread = min(times.isna().sum() for times in readings)
     readings = [times for times in readings if times.isna().sum() == fewest_unread]
     _refuse(text, readings[0].isna() & text.notna(), "a date and time")
@@ -164,7 +172,19 @@ def _seconds(pickup: pd.Series, dropoff: pd.Series) -> pd.Series:
     return spans[0]
 
 
-def _times(text: pd.Series, form: str | None, day_first: bool = False) -> pd.Series:
+def _times_in_order(text: pd.Series, day_first: bool) -> pd.Series:
+    """Leave out the dates that only read the other way round: pandas would switch for those."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        forms = (guess_datetime_format(each, dayfirst=day_first) for each in text.dropna()[:1000])
+        times = _times(text, next(filter(None, forms), "mixed"), day_first)
+    if times.isna().sum() > text.isna().sum():
+        odd = times.isna() & (times.isna().cumsum() <= MOST_ODD_DATES)
+        times = times.mask(odd, _times(text.where(odd), "mixed", day_first).array)
+    first = text.str.extract(r"^(\d\d?)[-./]\d\d?[-./]", expand=False).astype(float)
+    return times.where(first.isna() | (first == (times.dt.day if day_first else times.dt.month)))
+
+
+def _times(text: pd.Series, form: str, day_first: bool = False) -> pd.Series:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about guessed formats
         return pd.to_datetime(text, format=form, dayfirst=day_first, errors="coerce", utc=True)
 

@@ -29,6 +29,7 @@ TABLE = f"""{HEADER}
 2019-01-02 10:00:00,2019-01-02 10:10:00,2.5,1,4,1
 """
 KEPT = [9.5, 7 / 60]
+pytestmark = pytest.mark.filterwarnings("ignore:.*for an empty value")
 
 
 def frame():
@@ -47,6 +48,7 @@ def test_the_packaged_rides_come_in_a_fixed_order():
     assert [len(part) for part in helpers.train_test_split(rides)] == [80_144, 20_036]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not TRIPS, reason="the TLC samples are not beside this checkout")
 def test_the_packaged_histogram_is_that_of_the_trip_files(tmp_path):
     workshop(tmp_path, "data", *TRIPS, "--output", "found.json")
@@ -76,6 +78,19 @@ def test_the_packaged_histogram_is_that_of_the_trip_files(tmp_path):
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
     assert load(tmp_path, text) == pytest.approx(KEPT)
+
+
+@pytest.mark.parametrize("form", ["%m/%d/%Y %I:%M:%S %p", "%d/%m/%Y %I:%M:%S %p", "%d.%m.%y %X"])
+def test_one_clear_date_settles_the_order_of_day_and_month(tmp_path, form):
+    trips = frame().iloc[[0, 0]].copy()
+    trips.iloc[0, :2] = pd.to_datetime(["2018-03-09 23:44:50", "2018-03-10 00:04:50"])
+    assert load(tmp_path, trips.to_csv(date_format=form)) == pytest.approx([20, 9.5])
+
+
+@pytest.mark.parametrize("text", [TABLE, "id,duration\n" + "1,5\n" * 8 + "2,\n,\n"])
+def test_trips_with_an_empty_value_are_counted(tmp_path, text):
+    with pytest.warns(UserWarning, match="left out 1 of 9 trips, for an empty value"):
+        load(tmp_path, text)
 
 
 def test_parquet_by_url(tmp_path):
