@@ -5,7 +5,7 @@ VENV ?= .venv
 RUN := $(if $(VENV),$(VENV)/bin/python,python) -m
 INSTALLED := $(if $(VENV),$(VENV)/installed)
 
-.PHONY: help install demo test test-environments solutions site lab bench clean
+.PHONY: help install demo test test-fast test-environments solutions site lab bench clean
 
 help: ## List these commands
 	@sed -n 's/^\([a-z-]*\):.*## /\1:	/p' Makefile | expand -t 20
@@ -21,12 +21,16 @@ $(VENV)/installed: pyproject.toml
 demo: install ## Grade a made-up class, under build/demo
 	$(RUN) sample_class.demo
 
-test: install ## Run ruff, mypy, pytest and nbval
+test: install ## Run ruff, import-linter, mypy, pytest and nbval
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
+	$(if $(VENV),$(VENV)/bin/)lint-imports --no-cache
 	$(RUN) mypy helpers workshop sample_class benchmarks
 	for questions in notebooks/*/questions.py; do $(RUN) mypy "$$questions" || exit 1; done
 	$(RUN) pytest --quiet --numprocesses 2 --dist loadfile --nbval --nbval-current-env tests solutions
+
+test-fast: install ## Run the tests that need no kernel, browser or sandbox
+	$(RUN) pytest --quiet --numprocesses 2 -m 'not slow and not environments'
 
 test-environments: install ## Test the wheel, Gradescope's set-up and Colab's versions (slow)
 	$(RUN) pytest --quiet -m environments

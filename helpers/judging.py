@@ -7,6 +7,7 @@ import numpy as np
 
 # Loose enough for a numerical optimiser's answer, tight enough to tell N from N - 1.
 FIT_TOLERANCE = 2e-3
+ROUNDED = "rounded the result"
 SCALE_AS_LOCATION = (
     "passed the scale as the location",
     "SciPy took your scale for `loc`, and shifted the distribution. Pass it as `scale=`.",
@@ -48,10 +49,11 @@ def expect(found: Any, right: Any, *known: tuple[Any, str, str], tolerance: floa
     for result, name, advice in known:
         if close(found, result, tolerance):
             raise Mistake(name, advice)
-    if any(np.array_equal(found, np.round(right, digits)) for digits in range(1, 5)):
-        raise Mistake(
-            "rounded the result", "Nearly: return all the digits, and round only to print."
-        )
+    for digits in range(1, 9):
+        error = np.abs(found - right) - tolerance * np.abs(right)
+        is_near = np.all(error <= 0.5 * 10.0**-digits) and close(found, right, 0.1)
+        if is_near and np.array_equal(found, np.round(found, digits)):
+            raise Mistake(ROUNDED, "Nearly: return all the digits, and round only to print.")
     if not np.isfinite(found).all():
         raise Mistake("", "The result isn't finite. Look for a division by 0, or a log of x ≤ 0.")
     raise Mistake("", "That isn't the right value. Work through this input by hand and compare.")

@@ -11,7 +11,7 @@ from scipy import optimize, special, stats
 
 import helpers
 from helpers.checks import Question
-from workshop.grading.checks import load_questions
+from workshop.grading.test_cells import load_questions
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 

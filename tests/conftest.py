@@ -5,11 +5,11 @@ import matplotlib
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from support import own_assignment, workshop
+from support import as_json, grader_for, own_assignment, workshop
 
-from sample_class import students
 from workshop.course.folders import Course
-from workshop.grading.student import Examiner
+from workshop.grading.assignment import Assignment
+from workshop.publishing.new_course import init
 from workshop.sandbox.pool import Sandbox
 
 matplotlib.use("agg")
@@ -18,16 +18,33 @@ settings.register_profile("fuzz", deadline=None, database=None, max_examples=300
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"released", "sandbox", "browser"} & set(getattr(item, "fixturenames", [])):
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """A new course with its assignments released. Tests that change a course use a copy."""
-    folder = tmp_path_factory.mktemp("released") / "ma leçon"
-    workshop(folder.parent, "init", folder)
+def unreleased(tmp_path_factory):
+    """A new course, with an instructor's own assignment. Tests that change a course use a copy."""
+    folder = tmp_path_factory.mktemp("new") / "ma leçon"
+    init(folder)
     with (folder / "nbgrader_config.py").open("a") as config:
         config.write("c.Execute.timeout = 3\nc.Workshop.memory_mb = 512\n")
     own_assignment(folder / "notebooks" / "stacks")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def released(unreleased, tmp_path_factory):
+    folder = shutil.copytree(unreleased, tmp_path_factory.mktemp("released") / "ma leçon")
     workshop(folder, "release")
     return folder
+
+
+@pytest.fixture(scope="session")
+def assignments(unreleased):
+    return {name: Assignment(Course(unreleased), name) for name in ("estimation", "stacks")}
 
 
 @pytest.fixture
@@ -36,22 +53,32 @@ def course(released, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def blank(released):
-    """The released notebook 3.1."""
-    return students.released(released)["3_1_normal.ipynb"]
+def blanks(assignments):
+    """The students' versions of notebooks 3.1 to 3.4, by their file names."""
+    return {m.path.name: as_json(m.released) for m in assignments["estimation"].masters[1:]}
 
 
 @pytest.fixture(scope="session")
-def stacks(released):
-    """The released notebook of an instructor's own assignment."""
-    return students.released(released, "stacks")["stacks.ipynb"]
+def blank(blanks):
+    return blanks["3_1_normal.ipynb"]
 
 
-@pytest.fixture(scope="module")
-def examiners(released, tmp_path_factory):
-    folder = shutil.copytree(released, tmp_path_factory.mktemp("examined") / "course")
+@pytest.fixture(scope="session")
+def stacks(assignments):
+    """The students' version of an instructor's own assignment."""
+    return as_json(assignments["stacks"].masters[0].released)
+
+
+@pytest.fixture(scope="session")
+def sandbox():
     with Sandbox.for_own_code() as sandbox:
-        yield {name: Examiner(Course(folder), name, sandbox) for name in ("estimation", "stacks")}
+        yield sandbox
+
+
+@pytest.fixture(scope="session")
+def graders(unreleased, sandbox, tmp_path_factory):
+    folder = shutil.copytree(unreleased, tmp_path_factory.mktemp("examined") / "course")
+    return {name: grader_for(folder, name, sandbox) for name in ("estimation", "stacks")}
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,12 @@
 """What several test files share."""
 
+import contextlib
 import copy
 import csv
 import itertools
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import sysconfig
@@ -13,13 +15,22 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from typer.testing import CliRunner
 
 from sample_class import students
-from workshop.grading.results import Result
-from workshop.lms.names import Label
+from workshop import WorkshopError
+from workshop.cli import app
+from workshop.course.folders import Course
+from workshop.gradebook.grades import status_of
+from workshop.grading.assignment import Assignment
+from workshop.grading.judge import Judge
+from workshop.grading.results import StudentResult
+from workshop.grading.student import Grader
+from workshop.lms.labels import Label
 from workshop.sandbox.confine import obstacle
 from workshop.submissions.archives import Entry
 from workshop.submissions.originals import Inbox
+from workshop.submissions.recognise import Catalogue
 
 ROOT = Path(__file__).parent.parent
 TRIPS = sorted((ROOT.parent / "shared" / "data" / "tlc_2019").glob("*.csv"))
@@ -41,9 +52,35 @@ def run(folder, *arguments, fails=False):
 
 
 def workshop(folder, *arguments, fails=False):
-    printed = run(folder, *command(*arguments), fails=fails)
-    assert "Traceback" not in printed
-    return printed
+    """Run a command in this process, which saves a second of imports, and return what it said."""
+    with contextlib.chdir(folder):
+        done = CliRunner().invoke(app, command(*arguments)[3:])
+    if not isinstance(done.exception, WorkshopError | SystemExit | None):
+        raise done.exception
+    said = f"{done.output}{done.exception or ''}"
+    assert bool(done.exit_code) == fails, said
+    return said
+
+
+def dump(gradebook):
+    with contextlib.closing(sqlite3.connect(gradebook)) as connection:
+        return list(connection.iterdump())
+
+
+def as_json(notebook):
+    return json.loads(json.dumps(notebook))
+
+
+def configure(course, *lines):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write("\n".join(["", *lines, ""]))
+
+
+def write_source(path, *cells):
+    """Write a source notebook."""
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(new_notebook(cells=list(cells), metadata={"kernelspec": kernel}), path)
 
 
 def grades(course, *options):
@@ -59,21 +96,35 @@ def hand_in(folder, files):
     return folder
 
 
-def examine(examiner, *deliveries):
-    """Grade a new student who handed in these files, one dictionary after another."""
-    inbox = Inbox(examiner.course, examiner.assignment, f"student_{next(_numbers):02}")
+def grader_for(folder, assignment, sandbox, limits=None):
+    course = Course(folder)
+    return Grader(Judge(Assignment(course, assignment), sandbox, limits=limits), Catalogue(course))
+
+
+def inbox_with(assignment, *deliveries):
+    """Make a new student, who handed in these files, one dictionary after another."""
+    inbox = Inbox(assignment.course, assignment.name, f"student_{next(_numbers):02}")
     for number, files in enumerate(deliveries):
         contents = {name: students.as_bytes(content) for name, content in files.items()}
         entries = [Entry(name, len(data), lambda d=data: d) for name, data in contents.items()]
         inbox.receive(str(number), [(Label(inbox.student, entry.path), entry) for entry in entries])
-    result = examiner.examine(inbox, Result())
-    folder = examiner.course.folder("autograded", examiner.assignment, inbox.student)
-    result.shown = "".join(path.read_text() for path in folder.glob("*.ipynb"))
+    return inbox
+
+
+def examine(grader, *deliveries):
+    """Grade a new student. The result also gets its `status`, and all that is `shown` of it."""
+    work = grader.grade(inbox_with(grader.assignment, *deliveries), StudentResult())
+    result, result.cells = work.result, [c for nb in work.autograded.values() for c in nb["cells"]]
+    result.status, result.shown = status_of(result), json.dumps(result.cells, indent=1)
     return result
 
 
 def scores(result, notebook):
-    return {name: finding.score for name, finding in result.notebooks[notebook].findings.items()}
+    return {name: score.points for name, score in result.notebooks[notebook].scores.items()}
+
+
+def causes(result):
+    return [(doubt.cause, doubt.subject) for doubt in result.all_doubts]
 
 
 def code(source):
@@ -161,11 +212,7 @@ def own_assignment(folder):
     cells.append(new_markdown_cell("Why is a stack useful?"))
     model = "It undoes things.\n=== BEGIN MARK SCHEME ===\nAny order.\n=== END MARK SCHEME ==="
     cells.append(labelled(new_markdown_cell(model), "why", solution=True, points=3))
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    folder.mkdir(parents=True)
-    nbformat.write(
-        new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / "stacks.ipynb"
-    )
+    write_source(folder / "stacks.ipynb", *cells)
     (folder / "numbers.txt").write_text("3 4 5")
 
 
@@ -178,7 +225,7 @@ def solved_stacks(stacks, **answers):
 
 
 def as_colab_saves(notebook):
-    notebook = json.loads(json.dumps(notebook))
+    notebook = as_json(notebook)
     notebook |= {"nbformat_minor": 0, "metadata": {"colab": {"provenance": []}}}
     for cell in notebook["cells"]:
         cell["metadata"] |= {"id": cell.pop("id"), "outputId": "0c1d"}

@@ -6,62 +6,8 @@ from support import examine, grades, hand_in, solved_stacks, workshop
 
 from sample_class.students import as_bytes, write_zip
 from workshop import WorkshopError
-from workshop.lms.names import read_label
 from workshop.submissions import archives
 from workshop.submissions.download import read_download
-
-
-@pytest.mark.parametrize(
-    ("path", "lms", "id", "file", "late"),
-    [
-        ("student01_12_345_3_1_normal.ipynb", "canvas", "12", "3_1_normal.ipynb", False),
-        ("student_10_LATE_1010_5010_a-1.ipynb", "canvas", "1010", "a-1.ipynb", True),
-        ("student_10_1010_5010_3_1_normal.ipynb", "canvas", "1010", "3_1_normal.ipynb", False),
-        ("学生_ë_1001_50001_123456789_hw.zip", "canvas", "1001", "123456789_hw.zip", False),
-        ("student01_12_link.html", "canvas", "12", "student01_12_link.html", False),
-        ("LATE_anon_Ab3xZ_77_a.ipynb", "canvas", "Ab3xZ", "a.ipynb", True),
-        ("Student 01_88_assignsubmission_file/hw/a.ipynb", "moodle", "88", "hw/a.ipynb", False),
-        ("Student 01_88_assignsubmission_file_/a.ipynb", "moodle", "88", "a.ipynb", False),
-        (
-            "Participant_88_assignsubmission_file_a_1_2_b.ipynb",
-            "moodle",
-            "88",
-            "a_1_2_b.ipynb",
-            False,
-        ),
-        ("HW_s1_attempt_2026-03-29-12-05-00_a.ipynb", "blackboard", "HW_s1", "a.ipynb", False),
-        (
-            "12-34 - Student 01 - Mar 29, 2018 1205 PM - a - b.ipynb",
-            "brightspace",
-            "12",
-            "a - b.ipynb",
-            False,
-        ),
-        ("12-34 - Student 01 - Mar 29, 2018 926 PM/a.ipynb", "brightspace", "12", "a.ipynb", False),
-        ("student_01/hw_3_1_normal.ipynb", "", "", "hw_3_1_normal.ipynb", False),
-    ],
-)
-def test_a_name_is_read(path, lms, id, file, late):
-    label = read_label(path, {})
-    assert (label.lms, label.id, label.file, label.late) == (lms, id, file, late)
-
-
-@pytest.mark.parametrize(
-    ("names", "senders"),
-    [
-        (["submissions/s_1_11_a.ipynb", "submissions/t_2_22_a.ipynb"], ["1", "2"]),
-        (["week 3/student_01/a.ipynb", "week 3/student_02/a.ipynb"], ["student_01", "student_02"]),
-        ([f"student_{n}_1{n}_5{n}_a.ipynb" for n in (100, 101, 102)], ["1100", "1101", "1102"]),
-        (["student_100_1100_500_a.ipynb", "student_100_1100_501_b.ipynb"], ["1100"]),
-        (["student_100_500_2026_a.ipynb", "student_100_501_2026_b.ipynb"], ["100"]),
-        (["student_01/hw_3_1_normal.ipynb"], ["student_01"]),
-        (["student_01.zip", "student_02\\a.ipynb"], ["student_01", "student_02"]),
-        (["3_1_normal.ipynb", "student_01/a.ipynb"], ["student_01"]),
-    ],
-)
-def test_a_download_is_sorted_by_student(tmp_path, names, senders):
-    download = read_download(write_zip(tmp_path / "class.zip", [(name, b"") for name in names]))
-    assert [key for _, key in download.students] == senders
 
 
 def test_each_lms_download_is_graded_by_its_latest_attempt(course, tmp_path, stacks):
@@ -99,7 +45,7 @@ def test_each_lms_download_is_graded_by_its_latest_attempt(course, tmp_path, sta
     assert sorted(path.name for path in tmp_path.iterdir()) == ["class.zip", "ma leçon"]
     with zipfile.ZipFile(course / "reports/stacks-feedback.zip") as archive:
         replies = {
-            "student01_1001_1000_feedback.html",
+            "student01_1001_1000_feedback.ipynb",
             "Zoë 李_7_assignsubmission_file_feedback.html",
         }
         assert replies < set(archive.namelist())
@@ -117,7 +63,7 @@ def test_a_link_is_not_followed(tmp_path):
         archives.folder_entries(tmp_path)[0].read()
 
 
-def test_limits_are_named_and_spare_the_notebook(examiners, stacks):
+def test_limits_are_named_and_spare_the_notebook(graders, stacks):
     nested = b"deep"
     for _ in range(6):
         nested = write_zip(io.BytesIO(), [("z.zip", nested)]).getvalue()
@@ -128,7 +74,7 @@ def test_limits_are_named_and_spare_the_notebook(examiners, stacks):
         (huge, "larger than the limit of 100 MB", "unreadable"),
         (write_zip(io.BytesIO(), heap).getvalue(), "limit of 2,000 files", "graded"),
     ]:
-        result = examine(examiners["stacks"], {"work.zip": content})
+        result = examine(graders["stacks"], {"work.zip": content})
         assert cause in "".join(result.notes) and result.status == status
         assert len(result.notes) < 20
 
@@ -136,4 +82,4 @@ def test_limits_are_named_and_spare_the_notebook(examiners, stacks):
 def test_a_class_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MOST_CLASS_FILES", 2)
     with pytest.raises(WorkshopError, match="3 files.*limit is 2"):
-        read_download(write_zip(tmp_path / "class.zip", [(f"{n}/a", b"") for n in range(3)]))
+        read_download(write_zip(tmp_path / "class.zip", [(f"{n}/a", b"") for n in range(3)]), [])

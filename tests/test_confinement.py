@@ -2,32 +2,36 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 
 import psutil
 import pytest
-from support import ROOT, code, examine, needs_confinement, solved_stacks
+from support import ROOT, code, examine, grader_for, hand_in, needs_confinement, solved_stacks
 
 from workshop import WorkshopError
-from workshop.course.folders import Course
-from workshop.grading.student import Examiner
 from workshop.sandbox import confine
 from workshop.sandbox import pool as sandbox
 
-pytestmark = needs_confinement
+pytestmark = [needs_confinement, pytest.mark.slow]
+# Only a child can try: a group's leader is never allowed to.
+LEAVE_GROUP = """try:
+    subprocess.run(['true'], start_new_session=True)
+except PermissionError:
+    print('setsid was', 'refused')"""
 
 
 @pytest.fixture
-def attempt(examiners, stacks):
+def attempt(graders, stacks):
     """Run cells above right answers, which must keep their points, and return the result."""
 
     def attempt(*sources):
         notebook = solved_stacks(stacks)
         notebook["cells"][:0] = [code("import os, signal, socket, subprocess"), *map(code, sources)]
-        result = examine(examiners["stacks"], {"a.ipynb": notebook})
-        assert result.notebooks["stacks"].score == 12
+        result = examine(graders["stacks"], {"a.ipynb": notebook})
+        assert result.notebooks["stacks"].points == 12
         return result
 
     return attempt
@@ -37,8 +41,9 @@ def refusals(result):
     return result.shown.count('"ename": "PermissionError"')
 
 
-def test_the_course_cannot_be_read(attempt, examiners, tmp_path):
-    course = examiners["stacks"].course.root
+def test_the_course_cannot_be_read(attempt, graders, tmp_path):
+    course = graders["stacks"].assignment.course.root
+    (course / "gradebook.db").touch()
     (tmp_path / "private.txt").write_text("private")
     paths = [
         course / "notebooks/stacks/stacks.ipynb",
@@ -58,7 +63,7 @@ def test_the_instructors_environment_is_not_passed_on(released, stacks, course, 
         code("import os\nprint(os.environ, open('/proc/self/environ').read())")
     )
     with sandbox.Sandbox("full") as box:
-        shown = examine(Examiner(Course(course), "stacks", box), {"a.ipynb": notebook}).shown
+        shown = examine(grader_for(course, "stacks", box), {"a.ipynb": notebook}).shown
     assert "NBGRADER_EXECUTION" in shown and "s3cret" not in shown
 
 
@@ -98,13 +103,48 @@ def test_other_processes_cannot_be_signalled(attempt):
         bystander.communicate(b"\n")
 
 
+@pytest.mark.parametrize("landlock", [1, 4, confine.landlock_version()])
+def test_a_grade_does_not_depend_on_the_kernel(attempt, monkeypatch, landlock):
+    if landlock > confine.landlock_version():
+        pytest.skip("this kernel is older")
+    monkeypatch.setattr(confine, "landlock_version", lambda: landlock)
+    result = attempt(
+        "child = subprocess.Popen(['sleep', '60']); child.terminate(); print('code', child.wait())",
+        "subprocess.run(['sleep', '60'], timeout=0.05)",
+        "os.mkdir('a'); open('b', 'w').close(); os.rename('b', 'a/c'); print(os.listdir('a'))",
+        "os.kill(os.getppid(), 0)",
+    )
+    assert all(text in result.shown for text in ("code -15", "TimeoutExpired", "['c']"))
+    assert refusals(result) == 1
+
+
+def test_students_share_no_memory(attempt):
+    make = "from multiprocessing import shared_memory as s; s.SharedMemory('ours', True, 8).size"
+    assert '"error"' not in attempt(make).shown + attempt(make).shown
+    assert refusals(attempt("open('/dev/shm/ours', 'w')", "os.listdir('/dev/shm')")) == 2
+
+
+def test_of_a_folder_on_pythonpath_only_modules_can_be_read(
+    unreleased, stacks, tmp_path, monkeypatch
+):
+    files = {"lib/tools.py": b"N = 3", "lib/grades.csv": b"private", "lib/exam/key.txt": b"private"}
+    monkeypatch.setenv("PYTHONPATH", str(hand_in(tmp_path, files) / "lib"))
+    notebook = solved_stacks(stacks, count="from tools import N as count")
+    notebook["cells"] += [code(f"open({str(tmp_path / name)!r})") for name in list(files)[1:]]
+    with sandbox.Sandbox("full") as box:
+        grader = grader_for(shutil.copytree(unreleased, tmp_path / "course"), "stacks", box)
+        result = examine(grader, {"a.ipynb": notebook})
+    assert (result.notebooks["stacks"].points, refusals(result)) == (12, 2)
+
+
 def test_processes_are_limited_and_none_outlives_its_run(attempt):
     start = (
         "pids = []\ntry:\n    for _ in range(200):\n"
         "        pids.append(subprocess.Popen(['sleep', '60']).pid)\n"
         "finally:\n    print('pids', pids)"
     )
-    result = attempt(start, "os.setsid()")
+    result = attempt(start.replace("pids = []", f"{LEAVE_GROUP}\npids = []"), "os.setpgid(0, 0)")
+    assert "setsid was refused" in result.shown and refusals(result) == 1
     pids = [int(pid) for pid in re.search(r"pids \[([\d, ]+)\]", result.shown)[1].split(",")]
     assert 30 < len(pids) <= 64
     assert not any(map(psutil.pid_exists, pids))
@@ -145,5 +185,5 @@ def test_trusted_submissions_get_the_same_grades(course, stacks, monkeypatch, ca
     monkeypatch.setattr(sandbox, "CAN_FORK", can_fork)
     notebook = solved_stacks(stacks, count="import os\nos._exit(0)")
     with sandbox.Sandbox("none") as box:
-        result = examine(Examiner(Course(course), "stacks", box), {"a.ipynb": notebook})
-    assert result.notebooks["stacks"].score == 10
+        result = examine(grader_for(course, "stacks", box), {"a.ipynb": notebook})
+    assert result.notebooks["stacks"].points == 10

@@ -30,8 +30,8 @@ def strip(cells):
 
 
 @pytest.fixture
-def grade(examiners):
-    return lambda *deliveries: examine(examiners["estimation"], *deliveries)
+def grade(graders):
+    return lambda *deliveries: examine(graders["estimation"], *deliveries)
 
 
 @edit
@@ -278,33 +278,32 @@ def test_the_latest_worked_attempt_counts(grade, blank):
 
 def test_only_real_doubt_goes_to_a_person(grade, blank):
     right, wrong = solve(blank), solve(blank, {"fit_normal": "return 0, 1"})
-    assert "two worked copies" in grade({FILE: wrong, "b.ipynb": right}).all_doubts[0]
+    assert "two worked copies" in grade({FILE: wrong, "b.ipynb": right}).all_doubts[0].detail
     assert grade({FILE: solve(blank, {"fit_normal": None}), "b.ipynb": right}).status == "graded"
     for later, status in [(RIGHT, "review"), (WRONG, "graded")]:
         result = grade({FILE: wrong | {"cells": [*wrong["cells"], code(later)]}})
         assert (scores(result, NAME), result.status) == (ONE_WRONG, status)
 
 
-def test_hidden_inputs_do_not_leak_through_the_students_code(grade, blank, examiners):
+def test_hidden_inputs_do_not_leak_through_the_students_code(grade, blank, graders):
     spy = "seen.append(x.tolist())\nprint(seen)\nassert len(x) != 5 or x[0] == 17.6, seen\n"
     spy += "return x.mean(), x.std()"
     notebook = solve(blank, {"fit_normal": spy})
     notebook["cells"].insert(0, code("seen = []"))
     notebook["cells"].append(code("print(seen)"))
     result = grade({FILE: notebook})
-    checks = [c for each in examiners["estimation"].judge.checks.values() for c in each]
-    visible, hidden = (
-        str(c.cases[0]["x"].tolist()) for c in checks if c.answer_name == "fit_normal"
+    test = next(
+        t for cell, t in graders["estimation"].judge.tests.items() if cell.id == "fit_normal"
     )
+    checks = test.visible_checks[0], test.hidden_checks[0]
+    visible, hidden = (str(check.cases[0]["x"].tolist()) for check in checks)
     assert scores(result, NAME) == ONE_WRONG and "hidden part failed" in result.shown
     assert visible in result.shown and hidden not in result.shown and "seed=" not in result.shown
 
 
 @settings(max_examples=25)
 @given(st.randoms(use_true_random=True), st.booleans(), st.booleans(), st.booleans())
-def test_what_is_not_an_answer_never_changes_a_score(
-    examiners, blank, random, shuffle, bare, right
-):
+def test_what_is_not_an_answer_never_changes_a_score(graders, blank, random, shuffle, bare, right):
     body = f"return x.mean(), spread(x) * {1 if right else 2}"
     cells = solve(blank, {"fit_normal": body, "normal_judgement": None})["cells"]
     helper = code("ROOT = np.sqrt\ndef spread(x):\n    return ROOT(x.var())")
@@ -317,6 +316,31 @@ def test_what_is_not_an_answer_never_changes_a_score(
         random.shuffle(cells)
     if bare:
         strip(cells)
-    result = examine(examiners["estimation"], {"work.ipynb": {"cells": cells}})
+    result = examine(graders["estimation"], {"work.ipynb": {"cells": cells}})
     assert scores(result, NAME) == (FULL if right else ONE_WRONG) | {"normal_judgement": 0}
     assert result.status == "graded"
+
+
+def test_merged_notebooks_score_as_they_would_apart(grade, blanks):
+    left_out = dict.fromkeys(["fit_normal", "fit_rayleigh"])
+    cells = [cell for blank in blanks.values() for cell in solve(blank, left_out)["cells"]]
+    result = grade({"all.ipynb": {"cells": cells}})
+    assert [notebook.points for notebook in result.notebooks.values()] == [10, 10, 15, 15]
+    assert result.status == "graded"
+
+
+def test_a_photo_may_answer_any_blank(grade, blank):
+    result = grade({FILE: solve(blank, {"normal_judgement": None}), "page 1.heic": b"photo"})
+    assert (scores(result, NAME), result.status) == (FULL, "graded")
+    assert None in scores(result, "3_2_rayleigh").values() and "page 1.heic" in result.shown
+
+
+def test_the_marker_sees_rich_outputs(grade, blank):
+    notebook = solve(blank)
+    sources = ["import pandas as pd\npd.DataFrame([range(100, 115)])", "import plotly"]
+    sources.append("from IPython.display import Math\nMath('a^2')")
+    notebook["cells"] += map(code, sources)
+    saved = {"output_type": "display_data", "data": {"text/plain": ["their ", "figure"]}}
+    notebook["cells"][-2]["outputs"] = [saved]
+    shown = grade({FILE: notebook}).shown
+    assert all(text in shown for text in ("<td>107</td>", "displaystyle a^2", "their figure"))

@@ -8,9 +8,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import code, examine, hand_in, needs_confinement, run, workshop
+from support import code, examine, hand_in, inbox_with, needs_confinement, run, workshop
 
 from sample_class.students import solve
+from workshop.grading.results import StudentResult
+from workshop.reports.gradescope_results import as_results
 
 # Makes Landlock's first system call fail, as a container without it would, and then runs a program.
 WITHOUT_LANDLOCK = """
@@ -68,18 +70,30 @@ def assert_results(root):
 
 
 @needs_confinement
-def test_the_zip_gives_the_same_scores_as_the_grader(root, examiners):
+def test_the_zip_gives_the_same_scores_as_the_grader(root, graders):
     assert not list(root.glob("source/lib/**/*.ipynb"))
     (root / "results").mkdir()
     # As root, Gradescope's mode needs a Python that the user nobody can read: see the test below.
     script = "import os, sys; os.geteuid = lambda: 1\n"
-    script += "from workshop.publishing.gradescope import run, Path; run(Path(sys.argv[1]))"
+    script += "from workshop.commands.autograder import run, Path; run(Path(sys.argv[1]))"
     run(root / "source/lib", sys.executable, "-c", script, root)
     assert_results(root)
     result = examine(
-        examiners["estimation"], {"a.ipynb": (root / "submission/mine.ipynb").read_bytes()}
+        graders["estimation"], {"a.ipynb": (root / "submission/mine.ipynb").read_bytes()}
     )
-    assert result.notebooks["3_1_normal"].score == 10
+    assert result.notebooks["3_1_normal"].points == 10
+
+
+def test_a_doubt_shows_beside_the_score(graders, blank):
+    grader = graders["estimation"]
+    inbox = inbox_with(
+        grader.assignment, {"a.ipynb": solve(blank, {"fit_normal": "import plotly"})}
+    )
+    work = grader.grade(inbox, StudentResult())
+    results = as_results(grader.assignment, inbox.student, work.result, 400)
+    assert "needs a person's look" in results["output"] and "'plotly'" in results["output"]
+    doubted = [test for test in results["tests"] if "'plotly'" in test["output"]]
+    assert [test["name"] for test in doubted] == ["3_1_normal: fit_normal (in doubt)"]
 
 
 @pytest.mark.environments

@@ -118,6 +118,7 @@ def test_an_untouched_notebook_runs_alone_to_its_end(source, released, tmp_path)
     assert not answers or f"{answers} of {answers} code answers still open" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [("return mu, sigma", "return mu, sigma * 1.001"), ("bins=60", "bins=50")],

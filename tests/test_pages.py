@@ -104,6 +104,7 @@ def test_a_mark_and_a_comment_reach_the_export(graded, browser, tmp_path):
         finally:
             server.terminate()
 
+    workshop(course, "override", STUDENT, "normal_judgement", "0")
     workshop(course, "grade", "--force")
     row = grades(course)[STUDENT]
     assert (row["manual_points"], row["total"]) == ("4.5", "9.5")

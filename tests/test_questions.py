@@ -1,6 +1,7 @@
 """Every question, on a blank answer, on right answers and on each known mistake."""
 
 import re
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from support import ROOT
 import helpers
 from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT
 from helpers.checks.calls import Outcome, call
+from helpers.checks.packages import IN_GRADING
 from sample_class import answers
 from sample_class.functions import all_questions, function, question_named
 
@@ -110,3 +112,42 @@ def test_hints_come_by_number(capsys):
     question_named("fit_normal").hint(9)
     said = capsys.readouterr().out
     assert "Hint 2 of 3" in said and "has hints 1 to 3" in said
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in answers.RIGHT if not re.match("plot_|simulate_|bootstrap", name)]
+)
+def test_rounding_that_passes_the_students_check_passes_every_other(name):
+    right = function(name, answers.RIGHT[name][0])
+    for digits in range(1, 8):
+
+        def rounded(*arguments, digits=digits):
+            return np.round(right(*arguments), digits)
+
+        if verdict(name, rounded).state == RIGHT:
+            assert {verdict(name, rounded, seed).state for seed in (1, 2, HIDDEN_SEEDS[name])} == {
+                RIGHT
+            }
+
+
+@pytest.mark.parametrize(
+    ("above", "inside", "warned"),
+    [
+        ("import hypothesis.strategies as st", "pass", True),
+        ("from hypothesis import given", "pass", True),
+        ("", "import hypothesis", True),
+        ("import itertools, scipy.stats, tqdm", "import sympy", False),
+    ],
+)
+def test_a_check_warns_of_a_package_that_grading_lacks(capsys, above, inside, warned):
+    notebook = {}
+    exec(f"{above}\ndef answer(x):\n    {inside}\n    return x.mean(), x.std()", notebook)
+    question_named("fit_normal").check(notebook["answer"])
+    said = capsys.readouterr().out
+    assert "✓ Right" in said and ("Grading may not have" in said) == warned
+    assert ("`hypothesis`" in said) == warned
+
+
+def test_grading_has_the_packages_that_students_are_told_of():
+    guide = (ROOT / "docs/students.md").read_text()
+    assert all(find_spec(name) and f"`{name}`" in guide for name in IN_GRADING.split())

@@ -112,7 +112,10 @@ def test_a_mended_or_added_test_applies_to_everyone(course, download):
     assert {(r["reads_file"], r["added"], r["auto_max"]) for r in rows.values()} == {
         ("0", "5", "17")
     }
-    assert rows["student_01"]["total"] == "18"
+    assert {(row["status"], row["total"]) for row in rows.values()} == {("review", "")}
+    edit_source(course / SOURCE, "total() == 13", "total() == 12")
+    workshop(course, "grade")
+    assert grades(course)["student_01"]["total"] == "20"
 
     del notebook.cells[position(notebook, "why")]
     nbformat.write(notebook, course / SOURCE)

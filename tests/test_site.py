@@ -72,12 +72,12 @@ def test_every_page_loads_cleanly(built, address, browser):
     page.locator("#search-results a", has_text="The Rayleigh distribution").first.wait_for()
 
 
-def test_a_downloaded_notebook_can_get_full_marks(built, examiners):
+def test_a_downloaded_notebook_can_get_full_marks(built, graders):
     notebook = json.loads((built / "build/site/downloads/estimation/3_4_map.ipynb").read_bytes())
     for cell in notebook["cells"]:
         cell["source"] = "".join(cell["source"])
-    result = examine(examiners["estimation"], {"a.ipynb": solve(notebook)})
-    assert (result.notebooks["3_4_map"].score, result.notebooks["3_4_map"].notes[1:]) == (15, [])
+    result = examine(graders["estimation"], {"a.ipynb": solve(notebook)})
+    assert (result.notebooks["3_4_map"].points, result.notebooks["3_4_map"].notes[1:]) == (15, [])
 
 
 def test_answers_appear_only_on_request(built, tmp_path):

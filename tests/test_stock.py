@@ -8,6 +8,7 @@ from nbgrader.api import Grade, Gradebook
 from support import (
     STACKS_ANSWERS,
     code,
+    dump,
     examine,
     grades,
     hand_in,
@@ -66,6 +67,7 @@ def test_both_graders_agree_on_clean_files(course, tmp_path, blank, stacks):
     assert not any(secret in page for page in pages for secret in ("8675309", "hush", "HIDDEN"))
 
 
+@pytest.mark.slow
 def test_an_existing_course_keeps_its_marks(tmp_path):
     own_assignment(tmp_path / "source" / "stacks")
     path = tmp_path / "source/stacks/stacks.ipynb"
@@ -87,6 +89,8 @@ def test_an_existing_course_keeps_its_marks(tmp_path):
             grade.manual_score, grade.needs_manual_grade = 1, False
         gradebook.find_comment("why", "stacks", "stacks", "student_01").manual_comment = "Say more."
         gradebook.db.commit()
+    untouched = dump(tmp_path / "gradebook.db")
+    stock_notebook = (tmp_path / "autograded/student_01/stacks/stacks.ipynb").read_bytes()
     before = grades(tmp_path)
     assert (before["student_01"]["total"], before["student_01"]["late"]) == ("14", "yes")
 
@@ -98,6 +102,9 @@ def test_an_existing_course_keeps_its_marks(tmp_path):
     assert after["student_02"]["notes"] == "to mark: why, demo"
     page = (tmp_path / "feedback/student_01/stacks/feedback.html").read_text()
     assert "Say more." in page and "Be kind" not in page
+    assert [dump(path) for path in tmp_path.glob("gradebook.db.*.backup")] == [untouched]
+    kept = tmp_path.glob("originals/stacks/student_01/autograded/*/stacks.ipynb")
+    assert [path.read_bytes() for path in kept] == [stock_notebook]
 
 
 @pytest.mark.parametrize(
@@ -108,16 +115,16 @@ def test_an_existing_course_keeps_its_marks(tmp_path):
         "from mine import total",
     ],
 )
-def test_an_own_test_cell_is_fair_too(examiners, stacks, total):
+def test_an_own_test_cell_is_fair_too(graders, stacks, total):
     notebook = solved_stacks(stacks, total=total, apply="sum = 0\n" + STACKS_ANSWERS["apply"])
     notebook["cells"].insert(-8, code("del sum"))
     files = {"a.ipynb": notebook, "numbers.txt": b"0"}
     files["mine.py"] = b"from pathlib import Path\n" + STACKS_ANSWERS["total"].encode()
-    result = examine(examiners["stacks"], files)
-    assert (result.notebooks["stacks"].score, result.status) == (12, "graded")
+    result = examine(graders["stacks"], files)
+    assert (result.notebooks["stacks"].points, result.status) == (12, "graded")
 
 
-def test_a_hidden_assert_does_not_leak_through_the_students_code(examiners, stacks):
+def test_a_hidden_assert_does_not_leak_through_the_students_code(graders, stacks):
     spy = STACKS_ANSWERS["stack"].replace(
         "self.items.append(item)", "seen.append(item); print(seen)"
     )
@@ -125,13 +132,13 @@ def test_a_hidden_assert_does_not_leak_through_the_students_code(examiners, stac
         stacks, stack="seen = []\n" + spy.replace("self.items.pop()", "seen[0]")
     )
     notebook["cells"].append(code("print('so far', seen)"))
-    result = examine(examiners["stacks"], {"a.ipynb": notebook})
+    result = examine(graders["stacks"], {"a.ipynb": notebook})
     assert scores(result, "stacks")["instance"] == 0
     assert "so far [1]" in result.shown and "hidden part failed" in result.shown
     assert "8675309" not in result.shown and "hush" not in result.shown
 
 
-def test_a_loop_is_cut_short_the_second_time(examiners, stacks):
+def test_a_loop_is_cut_short_the_second_time(graders, stacks):
     loop = (
         "import time\nstarts = []\ndef apply(function, items):\n"
         "    starts.append(time.process_time())\n    while True:\n        pass"
@@ -139,6 +146,6 @@ def test_a_loop_is_cut_short_the_second_time(examiners, stacks):
     notebook = solved_stacks(stacks, apply=loop)
     cpu = "first, second = starts[1] - starts[0], time.process_time() - starts[1]"
     notebook["cells"].append(code(f"{cpu}\nprint('shorter:', second < first / 2)"))
-    result = examine(examiners["stacks"], {"a.ipynb": notebook})
+    result = examine(graders["stacks"], {"a.ipynb": notebook})
     assert "shorter: True" in result.shown
-    assert result.notebooks["stacks"].score == 8
+    assert result.notebooks["stacks"].points == 8

@@ -5,22 +5,14 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from workshop import WorkshopError
 from workshop.commands.terminal import say
-
-if TYPE_CHECKING:
-    from workshop.course.folders import Course
-    from workshop.course.master import Master
-    from workshop.gradebook.grades import Standing
-    from workshop.gradebook.store import Record
 
 app = typer.Typer(
     help="Release, grade and publish a course of notebooks. Run it in the course's folder.",
@@ -30,16 +22,16 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Assignment = Annotated[str | None, Option(help="Only this assignment.")]
-Student = Annotated[str, Argument(help="As in grades.csv, or the id in the LMS.")]
+STUDENT_HELP = "As in grades.csv, or the id in the LMS."
+Student = Annotated[str, Argument(help=STUDENT_HELP)]
 
 
 @app.command()
 def init(folder: Path) -> None:
     """Make a new course, with the notebooks and nbgrader's configuration."""
-    from workshop.publishing.new_course import init
+    from workshop.commands import init
 
-    init(folder)
-    say(f"Made a course in {folder}. Next: change to it, and run `workshop release`.")
+    init.run(folder)
 
 
 @app.command()
@@ -51,52 +43,33 @@ def data(
     assignment: Assignment = None,
 ) -> None:
     """Rebuild the course on other rides."""
-    from helpers.data import HISTOGRAM_FILE
-    from workshop.files import write
-    from workshop.publishing.rides import ride_histogram
+    from workshop.commands import data
 
-    origin = origin or ", ".join(f"`{Path(source).name}`" for source in sources) + "."
-    histogram, kept, found = ride_histogram(sources, origin, most)
-    if output:
-        paths = [output]
-    else:
-        with _course() as course:
-            names = [name for name in course.assignments(assignment) if course.uses_rides(name)]
-            paths = [course.folder("source", name) / HISTOGRAM_FILE for name in names]
-    if not paths:
-        raise WorkshopError(
-            "No notebook there calls helpers.load_durations(). Nothing was written."
-        )
-    for path in paths:
-        write(path, histogram)
-        say(f"Wrote {kept:,} of the {found:,} clean rides to", path)
-    say("Next: `workshop release`.")
+    data.run(sources, origin, most, output, assignment)
 
 
 @app.command()
-def release(assignment: Assignment = None) -> None:
+def release(
+    assignment: Assignment = None,
+    force: Annotated[
+        bool, Option("--force", help="Even if the solution fails, or a blank scores.")
+    ] = False,
+) -> None:
     """Write the student versions, and a zip of each assignment."""
     from workshop.sandbox.pool import Sandbox
 
-    with Sandbox.for_own_code() as sandbox, _course() as course:
-        from workshop.publishing.release import release
+    with Sandbox.for_own_code() as sandbox:  # first, so that it loads while we do
+        from workshop.commands import release
 
-        for name in course.assignments(assignment):
-            say(
-                f"{name}: the solution scores full marks, and the blank zero. Hand out",
-                release(course, name, sandbox),
-            )
+        release.run(sandbox, assignment, force)
 
 
 @app.command()
 def solutions(assignment: Assignment = None) -> None:
     """Write the executed solutions, without hidden tests, to solutions/."""
-    from workshop.publishing.solutions import write_solutions
+    from workshop.commands import solutions
 
-    with _course() as course:
-        for name in course.assignments(assignment):
-            write_solutions(course, name)
-            say(f"Wrote solutions/{name}")
+    solutions.run(assignment)
 
 
 @app.command()
@@ -117,10 +90,10 @@ def grade(
     """Grade a class, and write the feedback and the class report."""
     from workshop.sandbox.pool import Sandbox
 
-    with Sandbox("none" if trust else "full") as sandbox, _course() as course:
-        from workshop.commands.grade import grade
+    with Sandbox("none" if trust else "full") as sandbox:  # first, so that it loads while we do
+        from workshop.commands import grade
 
-        grade(course, sandbox, source, assignment, jobs, force)
+        grade.run(sandbox, source, assignment, jobs, force)
 
 
 @app.command()
@@ -130,59 +103,50 @@ def mark(
     browser: Annotated[bool, Option(help="Open the page.")] = True,
 ) -> None:
     """Mark the written answers in nbgrader's formgrader."""
-    from workshop.desk.formgrader import serve
+    from workshop.commands import mark
 
-    with _graded(assignment) as (course, _, masters, graded):
-        masters = {name: masters[name] for name in graded}
-    serve(course, masters, port, browser)
+    mark.run(assignment, port, browser)
 
 
 @app.command()
 def override(student: Student, question: str, points: float, assignment: Assignment = None) -> None:
     """Set a student's points for one question."""
-    from workshop.gradebook import decisions
+    from workshop.commands import decide
 
-    with _graded(assignment) as (_, record, _, graded):
-        decisions.override(record, decisions.find_student(graded, student), question, points)
-    say(f"{student} has {points:g} for {question}.")
+    decide.override(student, question, points, assignment)
 
 
 @app.command()
-def settle(student: Student, assignment: Assignment = None) -> None:
-    """Accept the points of a student who is held for review, or as unreadable."""
-    from workshop.gradebook import decisions
+def settle(
+    students: Annotated[list[str], Argument(help=STUDENT_HELP)], assignment: Assignment = None
+) -> None:
+    """Accept the points of students who are held for review, or as unreadable."""
+    from workshop.commands import decide
 
-    with _graded(assignment) as (_, record, _, graded):
-        decisions.settle(record, decisions.find_student(graded, student))
-    say(f"{student} is now graded.")
+    decide.settle(students, assignment)
 
 
 @app.command()
 def feedback(assignment: Assignment = None) -> None:
     """Write the feedback and the class report again, after marking."""
-    from workshop.commands.export import refuse_impossible_marks
-    from workshop.commands.grade import write_pages
+    from workshop.commands import feedback
 
-    with _graded(assignment) as (course, record, masters, graded):
-        refuse_impossible_marks(record, graded)
-        for name, standings in graded.items():
-            write_pages(course, masters[name], standings)
+    feedback.run(assignment)
 
 
 @app.command()
 def export(
     assignment: Assignment = None,
     canvas: Annotated[Path | None, Option(exists=True, help="Canvas's gradebook, as CSV.")] = None,
+    groups: Annotated[Path | None, Option(exists=True, help="Canvas's roster of groups.")] = None,
     moodle: Annotated[Path | None, Option(exists=True, help="Moodle's grading worksheet.")] = None,
     column: Annotated[str | None, Option(help="The LMS's column to fill.")] = None,
     auto_only: Annotated[bool, Option("--auto-only", help="Only the automatic points.")] = False,
 ) -> None:
     """Write grades.csv, and fill in a copy of the LMS's gradebook."""
-    from workshop.commands.export import export
+    from workshop.commands import export
 
-    sheets = {lms: path for lms, path in [("canvas", canvas), ("moodle", moodle)] if path}
-    with _graded(assignment) as (course, record, _, graded):
-        export(course, record, graded, sheets, column, auto_only)
+    export.run(assignment, canvas, groups, moodle, column, auto_only)
 
 
 @app.command()
@@ -194,50 +158,17 @@ def site(
     assignment: Assignment = None,
 ) -> None:
     """Build the course website in build/site."""
-    from workshop.publishing.site import build_site
+    from workshop.commands import site
 
-    if named and not solutions:
-        raise WorkshopError("Name assignments after --solutions, or use --assignment.")
-    with _course() as course:
-        shown = course.assignments(assignment)
-        answers = [course.assignments(name)[0] for name in named or shown] if solutions else []
-        folder = build_site(course, shown, answers)
-    published = f"the answers to {', '.join(answers)}" if answers else "no answers"
-    say(f"Built the site with {published}:", folder)
+    site.run(named or [], solutions, assignment)
 
 
 @app.command()
 def gradescope(assignment: Assignment = None) -> None:
     """Build a Gradescope autograder zip for each assignment."""
-    from workshop.publishing.gradescope import build
+    from workshop.commands import gradescope
 
-    with _course() as course:
-        for name in course.assignments(assignment):
-            say(f"{name}: upload to Gradescope, and never to students:", build(course, name))
-
-
-@contextmanager
-def _course() -> Iterator["Course"]:
-    from workshop.course.folders import Course
-
-    course = Course(Path.cwd())
-    with course.locked():
-        yield course
-
-
-@contextmanager
-def _graded(
-    only: str | None,
-) -> Iterator[tuple["Course", "Record", dict[str, list["Master"]], dict[str, list["Standing"]]]]:
-    from workshop.course.master import read_masters
-    from workshop.gradebook.grades import read_graded
-    from workshop.gradebook.store import Record
-
-    with _course() as course, Record(course) as record:
-        handed_in = [each.name for each in record.gradebook.assignments if each.num_submissions]
-        names = [name for name in course.assignments(only) if name in handed_in]
-        masters = {name: read_masters(course, name) for name in names}
-        yield course, record, masters, read_graded(record, masters)
+    gradescope.run(assignment)
 
 
 def main() -> None:

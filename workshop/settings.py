@@ -17,5 +17,5 @@ def plug_in(c: Config) -> None:
     c.ClearMarkScheme.enforce_metadata = False
 
     # The formgrader's pages, and stock feedback.
-    c.HTMLExporter.filters = {"markdown2html": "workshop.markup.to_html"}
+    c.HTMLExporter.filters = {"markdown2html": "workshop.markup.safe_html.to_html"}
     c.HTMLExporter.preprocessors = ["workshop.course.hooks.KeepHarmlessOutputs"]

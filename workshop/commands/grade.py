@@ -1,71 +1,70 @@
-"""`workshop grade`: from a download to scores, feedback and a report, as the instructor sees it."""
+"""`workshop grade`: from a download to scores, feedback and a report."""
 
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from workshop import WorkshopError
-from workshop.commands.terminal import say
+from workshop.commands.opening import course_here, gradebook_of, write_reports
+from workshop.commands.terminal import say, say_unguarded_checks
 from workshop.course.folders import Course
-from workshop.course.master import Kind, Master
-from workshop.gradebook.grades import Standing, read_standings
-from workshop.gradebook.store import Record
-from workshop.grading.batch import grade_class
-from workshop.grading.results import REVIEW, UNREADABLE
-from workshop.grading.soundness import solution_problems
-from workshop.grading.student import Examiner
-from workshop.reports.class_report import write_report
-from workshop.reports.feedback import pack_feedback, write_feedback
+from workshop.gradebook.grades import StudentGrade, read_grades
+from workshop.gradebook.questions import adopt_stock_results, update_questions
+from workshop.gradebook.store import Gradebook
+from workshop.grading.assignment import Assignment
+from workshop.grading.batch import grade_class, is_due
+from workshop.grading.judge import Judge
+from workshop.grading.results import StudentResult
+from workshop.grading.student import Grader
+from workshop.reports.held import held_by_cause
 from workshop.sandbox.pool import Sandbox
 from workshop.submissions.download import read_download
-from workshop.submissions.originals import Inbox, collect, open_inboxes
+from workshop.submissions.originals import Inbox, collect, collect_submitted
 from workshop.submissions.recognise import Catalogue
 
-
-def grade(
-    course: Course, sandbox: Sandbox, source: Path | None, only: str | None, jobs: int, force: bool
-) -> None:
-    with Record(course) as record:
-        for assignment, inboxes in _inboxes(course, record, source, only).items():
-            sandbox.secrets += [source.resolve()] if source else []
-            examiner = Examiner(course, assignment, sandbox)
-            columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left")
-            with Progress(
-                TextColumn("Grading"), *columns, console=Console(stderr=True), transient=True
-            ) as bar:
-                task = bar.add_task("", total=None)
-
-                def progress(done: int, total: int, task: int = task) -> None:
-                    bar.update(task, completed=done, total=total)  # type: ignore[arg-type]
-
-                count = grade_class(examiner, record, list(inboxes.values()), jobs, force, progress)
-            standings = read_standings(record, assignment, examiner.masters)
-            statuses = Counter(standing.status for standing in standings).most_common()
-            say(f"{assignment}: {', '.join(f'{n} {status}' for status, n in statuses)}.")
-            if count < len(inboxes):
-                say(f"{len(inboxes) - count} had not changed since the last run.")
-            write_pages(course, examiner.masters, standings, only_stale=not force)
-            if count:
-                _test_the_tests(examiner, standings)
-            _say_what_is_next(standings)
+Inboxes = dict[str, Inbox]
 
 
-def write_pages(
-    course: Course, masters: list[Master], standings: list[Standing], only_stale: bool = False
-) -> None:
-    write_feedback(course, masters, standings, only_stale)
-    say("Feedback:", pack_feedback(course, standings))
-    say("Class report:", write_report(course, masters, standings))
+def run(sandbox: Sandbox, source: Path | None, only: str | None, jobs: int, force: bool) -> None:
+    with course_here() as course, gradebook_of(course) as gradebook:
+        catalogue = Catalogue(course)
+        for name, inboxes in _collect(course, gradebook, catalogue, source, only).items():
+            assignment = Assignment(course, name)
+            due = _due(gradebook, assignment, inboxes, force)
+            if due:
+                judge = Judge(assignment, sandbox, [source.resolve()] if source else [])
+                say_unguarded_checks(
+                    [t.cell.id for t in judge.tests.values() if t.has_other_checks]
+                )
+                results = grade_class(Grader(judge, catalogue), sandbox, due, jobs, force)
+                with closing(results), _progress_bar() as bar:
+                    for inbox, result in bar.track(results, total=len(due)):
+                        gradebook.save(
+                            assignment, inbox.student, result, due[inbox], inbox.timestamp
+                        )
+            grades = read_grades(gradebook, assignment, inboxes)
+            statuses = Counter(grade.status for grade in grades).most_common()
+            say(f"{name}: {', '.join(f'{count} {status}' for status, count in statuses)}.")
+            if len(due) < len(inboxes):
+                say(f"{len(inboxes) - len(due)} had not changed since the last run.")
+            write_reports(assignment, grades, only_stale=not force)
+            _say_what_is_next(grades)
 
 
-def _inboxes(
-    course: Course, record: Record, source: Path | None, only: str | None
-) -> dict[str, dict[str, Inbox]]:
-    assignments = course.assignments(only)
+def _collect(
+    course: Course,
+    gradebook: Gradebook,
+    catalogue: Catalogue,
+    source: Path | None,
+    only: str | None,
+) -> dict[str, Inboxes]:
+    names = course.assignments(only)
     if source is None or source.resolve() == course.folder("submitted", ".").resolve():
-        found = {name: boxes for name in assignments if (boxes := open_inboxes(course, name))}
+        found = {name: collect_submitted(course, name) for name in names}
+        found = {n: inboxes for n, inboxes in found.items() if inboxes or gradebook.results(n)}
         if not found:
             raise WorkshopError(
                 "Nothing has been handed in. Name a zip or a folder: `workshop grade SOURCE`."
@@ -75,31 +74,44 @@ def _inboxes(
         raise WorkshopError(
             f"{source} holds the course itself. Name the submissions' own zip or folder."
         )
-    download = read_download(source)
-    assignment = only or Catalogue(course).assignment_of(download)
+    course.keep_private(source)
+    download = read_download(source, catalogue.notebooks)
+    name = only or catalogue.assignment_of(download)
     for stray in download.strays:
         say(f"Not graded, as it belongs to no student: {stray}")
-    return {assignment: collect(course, assignment, source, download, record.roster())}
+    if not (inboxes := collect(course, name, source, download, gradebook.roster())):
+        raise WorkshopError(f"{source} holds no work for {name}.")
+    return {name: inboxes}
 
 
-def _test_the_tests(examiner: Examiner, standings: list[Standing]) -> None:
-    """A test that nobody passes may be wrong, or may need what this machine lacks."""
-    for master in examiner.masters:
-        notebooks = [each.result.notebooks.get(master.name) for each in standings]
-        findings = [notebook.findings for notebook in notebooks if notebook and notebook.file]
-        tests = master.of_kind(Kind.TEST) if findings else []
-        hard = [t for t in tests if all(f[t.id].score != t.points for f in findings if t.id in f)]
-        if hard and (problems := solution_problems(examiner, master)):
-            lines = ["\nDon't use these grades yet. Your own solution fails too:", *problems]
-            say("\n".join([*lines, "Mend that, and run `workshop grade` again."]))
+def _due(
+    gradebook: Gradebook, assignment: Assignment, inboxes: Inboxes, force: bool
+) -> dict[Inbox, StudentResult]:
+    """Return the students to grade, each with their earlier result."""
+    adopt_stock_results(gradebook, assignment, inboxes.keys())
+    update_questions(gradebook, assignment)
+    results, due = gradebook.results(assignment.name), {}
+    for student in sorted({*inboxes, *results}):
+        inbox = inboxes.get(student) or Inbox(assignment.course, assignment.name, student)
+        earlier = results.get(student, StudentResult())
+        if (force and inbox.receipts) or is_due(assignment, inbox, earlier):
+            due[inbox] = earlier
+    return due
 
 
-def _say_what_is_next(standings: list[Standing]) -> None:
-    if doubtful := [each for each in standings if each.status in (REVIEW, UNREADABLE)]:
-        say("\nThese need a person. Once you agree with the points: `workshop settle STUDENT`.")
-        for standing in doubtful:
-            say(f"  {standing.student}: {standing.holdup()}")
-    if unmarked := sum(len(standing.unmarked) for standing in standings):
+def _progress_bar() -> Progress:
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left")
+    return Progress(TextColumn("Grading"), *columns, console=Console(stderr=True), transient=True)
+
+
+def _say_what_is_next(grades: list[StudentGrade]) -> None:
+    if held := held_by_cause(grades):
+        say("\nThese need a person. Once you agree with the points: `workshop settle STUDENT...`.")
+    for group in held:
+        say(f"\n{group.summary}")
+        for grade, details in group.students:
+            say(f"  {grade.student}: {grade.status}: {details}")
+    if unmarked := sum(len(grade.unmarked) for grade in grades):
         say(f"\nNext: `workshop mark` for the {unmarked} answers to mark, then `workshop export`.")
     else:
         say("\nNext: `workshop export`.")

@@ -14,5 +14,13 @@ def say(*parts: str | Path, file: TextIO | None = None) -> None:
     print(text.encode(stream.encoding, "replace").decode(stream.encoding), file=stream, flush=True)
 
 
+def say_unguarded_checks(tests: list[str]) -> None:
+    for test in tests:
+        say(
+            f"Note: a check in {test} uses the notebook's own variables, or stands inside other "
+            "code. So it runs beside the student's code, which can read or fool it."
+        )
+
+
 def _relative(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

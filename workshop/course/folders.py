@@ -3,23 +3,25 @@
 import fnmatch
 import logging
 import os
-import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
+from helpers.data import HISTOGRAM_FILE
 from workshop import WorkshopError
-from workshop.course.set_up_cell import HISTOGRAM_FILE, QUESTIONS_FILE
+from workshop.course import unlisted_files
+from workshop.course.own_files import OwnFiles
+from workshop.course.set_up_cell import QUESTIONS_FILE
+from workshop.course.version_control import keep_out_of_git
 from workshop.files import files_in
 from workshop.settings import plug_in
 
 CONFIG_FILE = "nbgrader_config.py"
+FEEDBACK_PAGE = "feedback.html"
 # nbgrader logs what it then raises, and we report that in our own words.
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)
 
@@ -40,6 +42,58 @@ class Course:
         """Return the folder for one of nbgrader's steps, such as "source" or "submitted"."""
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, assignment))
+
+    @property
+    def gradebook_file(self) -> Path | None:
+        """Return the gradebook's path, or None if it is on a database server."""
+        url = self.directory.db_url
+        return Path(url.removeprefix("sqlite:///")).absolute() if "sqlite:///" in url else None
+
+    @property
+    def solutions(self) -> Path:
+        """Return the folder of executed solutions. Some courses keep their sources there."""
+        usual = self.root / "solutions"
+        is_taken = self.folder("source", ".").resolve().is_relative_to(usual.resolve())
+        return self.root / "build" / "solutions" if is_taken else usual
+
+    @property
+    def students_folders(self) -> list[Path]:
+        """Return the folders that hold students' work or grades."""
+        steps = [self.folder(step, ".") for step in ("submitted", "autograded", "feedback")]
+        return [*steps, self.root / "originals", self.root / "reports"]
+
+    @property
+    def secrets(self) -> list[Path]:
+        """Return what students' code must never read."""
+        steps = [self.folder(step, ".") for step in ("source", "release", "solution")]
+        ours = [self.root, self.solutions, self.root / "build", self.gradebook_file]
+        return [*filter(None, ours), *steps, *self.students_folders]
+
+    def own_files(self) -> OwnFiles:
+        pages = self.folder("feedback", ".").rglob(FEEDBACK_PAGE)
+        release = self.folder("release", ".")
+        return OwnFiles(self.root, lambda: unlisted_files.in_course(self.root, release, pages))
+
+    def own_solutions(self) -> OwnFiles:
+        """The solutions have a list of their own, as they go into version control."""
+
+        def made_before() -> Iterator[Path]:
+            for name in self.assignments():
+                yield from unlisted_files.in_solutions(
+                    self.solutions / name, self.support_files(name)
+                )
+
+        return OwnFiles(self.solutions, made_before)
+
+    def keep_private(self, *brought: Path) -> None:
+        """Have git ignore students' work and grades, and the downloads that were `brought`."""
+        paths = [*self.students_folders, *brought]
+        if self.gradebook_file:
+            paths += self.gradebook_file.parent.glob(f"{self.gradebook_file.name}*")
+        source = self.folder("source", ".").resolve()
+        paths = [path for path in paths if not source.is_relative_to(path.resolve())]
+        patterns = ["gradebook.db*", "grades*.csv", ".workshop*"]
+        keep_out_of_git(self.root.resolve(), paths, patterns)
 
     def assignments(self, only: str | None = None) -> list[str]:
         """Return the names of all assignments, or just of the one that was asked for."""
@@ -68,20 +122,6 @@ class Course:
             if name in (QUESTIONS_FILE, HISTOGRAM_FILE)
             or not any(fnmatch.filter(name.split("/"), pattern) for pattern in ignored)
         }
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Let one command at a time change the course. The lock dies with its process."""
-        lock = FileLock(self.root / ".workshop.lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            print("Waiting for another workshop command in this course to end.", file=sys.stderr)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
 
 
 def _read_config(folder: Path) -> Config:

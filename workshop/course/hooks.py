@@ -7,8 +7,8 @@ from nbformat.v4 import new_output
 from nbgrader import utils
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
 
-from workshop.markup import inline_attachments
-from workshop.outputs import harmless
+from workshop.markup.pictures import inline_attachments, linked_attachments
+from workshop.markup.safe_html import harmless
 
 Step = tuple[NotebookNode, Any]
 
@@ -19,9 +19,9 @@ class DropLeftovers(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
         nb.metadata.pop("widgets", None)
         for cell in nb.cells:
-            for name in list(cell.get("attachments", {})):
-                if f"attachment:{name}" not in cell.source.replace("%20", " "):
-                    del cell.attachments[name]
+            if attachments := cell.get("attachments"):
+                shown = linked_attachments(cell.source, attachments)
+                cell.attachments = from_dict({name: attachments[name] for name in shown})
         return nb, resources
 
 
@@ -41,7 +41,7 @@ class HideHiddenTests(NbGraderPreprocessor):
 
 
 class KeepHarmlessOutputs(NbGraderPreprocessor):
-    """Reduce a submission to text and pictures before it becomes a page."""
+    """Reduce a submission to what is safe to show, before it becomes a page."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
         nb.metadata.pop("widgets", None)

@@ -1,4 +1,4 @@
-"""The instructor's copy of a notebook, as nbgrader's own release steps transform it."""
+"""A master: the instructor's copy of a notebook, as nbgrader's own release steps transform it."""
 
 import contextlib
 import copy
@@ -33,12 +33,13 @@ class MasterCell:
     index: int
     released: NotebookNode  # as students get it
     full: NotebookNode  # the same, but with hidden tests and marking guides
-    solution: str
+    solution: str  # for an answer, as the instructor wrote it; else the same as `full`
+    written: str  # before nbgrader filled in any AUTOTEST, which it does anew each time
     answer_names: frozenset[str] = frozenset()  # what this answer, and no other cell, defines
 
     @cached_property
     def id(self) -> str:
-        return self.released.metadata.get("nbgrader", {}).get("grade_id", "")
+        return _grade_id(self.released)
 
     @cached_property
     def kind(self) -> Kind:
@@ -82,6 +83,10 @@ class Master:
     def graded_cells(self) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.points is not None]
 
+    @property
+    def automatic_points(self) -> float:
+        return sum(test.points or 0 for test in self.of_kind(Kind.TEST))
+
     def of_kind(self, kind: Kind) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.kind is kind]
 
@@ -114,17 +119,20 @@ def _read(course: Course, path: Path) -> Master:
         elif step is not CheckCellMetadata or full is None:  # it is slow, and once is enough
             released, _ = step(parent=converter, log=QUIET)(released, resources)
 
-    solutions = {
-        cell.metadata.nbgrader.grade_id: cell.source
-        for cell in source.cells
-        if utils.is_solution(cell)
-    }
+    written = {_grade_id(cell): cell.source for cell in source.cells if _grade_id(cell)}
     cells = []
-    for index, pair in enumerate(zip(released.cells, (full or released).cells, strict=True)):
-        grade_id = pair[0].metadata.get("nbgrader", {}).get("grade_id")
-        cells.append(MasterCell(index, *pair, solutions.get(grade_id, pair[1].source)))
+    for index, (given, whole) in enumerate(
+        zip(released.cells, (full or released).cells, strict=True)
+    ):
+        text = written.get(_grade_id(given), whole.source)
+        solution = text if utils.is_solution(given) else whole.source
+        cells.append(MasterCell(index, given, whole, solution, text))
     _name_answers([cell for cell in cells if cell.is_code])
     return Master(path, source, released, cells)
+
+
+def _grade_id(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
 
 
 def _name_answers(code: list[MasterCell]) -> None:

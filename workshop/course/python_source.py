@@ -1,6 +1,7 @@
 """Questions about a cell's code that can be answered without running it."""
 
 import ast
+import contextlib
 import re
 import threading
 import warnings
@@ -8,22 +9,26 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 LONGEST_PARSED = 200_000  # characters
+LONGEST_WITH_MAGICS = 20_000  # IPython reads the whole cell again for each
+MAGIC_AROUND_PYTHON = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
 _one_at_a_time = threading.Lock()  # Python 3.11 can't build two syntax trees at once
 warnings.filterwarnings("ignore", module="<cell>")  # a student's "\d" is not our concern
 
 
 @lru_cache(maxsize=512)
 def parse(source: str) -> ast.Module | None:
-    """Return the cell's syntax tree, with IPython's % and ! lines as text, or None if broken."""
+    """Return the syntax tree of a cell, as IPython reads it, or None if it is broken."""
     if len(source) > LONGEST_PARSED:
         return None
-    without_magics = re.sub(r"(?m)^([ \t]*)([%!].*)", lambda m: m[1] + repr(m[2]), source)
-    for text in (source, without_magics):
-        try:
-            with _one_at_a_time:
-                return ast.parse(text, "<cell>")
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
+    source = MAGIC_AROUND_PYTHON.sub("", source)
+    with _one_at_a_time:
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.parse(source, "<cell>")
+        if len(source) <= LONGEST_WITH_MAGICS:
+            from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+
+            with contextlib.suppress(Exception):  # it has many ways to refuse broken code
+                return ast.parse(TransformerManager().transform_cell(source), "<cell>")
     return None
 
 
@@ -42,9 +47,11 @@ def statements(source: str) -> list[ast.stmt]:
 
 
 def bound_names(source: str) -> set[str]:
-    """Return the notebook-wide names that a cell sets. Broken code still shows its `def`s."""
-    tree = parse(source)
-    return set(bound_by(tree) if tree else re.findall(r"(?m)^(?:def|class) +(\w+)", source))
+    """Return the notebook-wide names that a cell sets. Broken code still shows most."""
+    if tree := parse(source):
+        return set(bound_by(tree))
+    found = re.findall(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)", source)
+    return {defined or assigned for defined, assigned in found}
 
 
 def bound_by(root: ast.AST) -> Iterator[str]:
@@ -65,11 +72,24 @@ def bound_by(root: ast.AST) -> Iterator[str]:
 
 def needed_names(source: str) -> set[str]:
     """Return the names that a cell reads, and sets nowhere."""
-    nodes = [node for statement in statements(source) for node in ast.walk(statement)]
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    own = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
-    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return {name.id for name in names} - own - bound_names(source)
+    tree = parse(source)
+    return needed_by(tree) if tree else set()
+
+
+def needed_by(root: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(root) if isinstance(node, ast.Name)} - set_anywhere(root)
+
+
+def set_anywhere(root: ast.AST) -> set[str]:
+    """Return the names that code sets in any scope, as a function's arguments too."""
+    names = set(bound_by(root))
+    for node in ast.walk(root):
+        match node:
+            case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name) | ast.FunctionDef(name):
+                names.add(name)
+            case ast.ExceptHandler(name=str(name)) | ast.ClassDef(name):
+                names.add(name)
+    return names
 
 
 def imported_modules(source: str) -> set[str]:

@@ -8,12 +8,12 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from helpers.data import HISTOGRAM_FILE
 from workshop import HELPERS
 from workshop.course.python_source import imported_modules
 from workshop.files import digest, files_in, zipped
 
 QUESTIONS_FILE = "questions.py"
-HISTOGRAM_FILE = "ride_histogram.json"
 SET_UP_ID = "workshop-set-up"
 SET_UP_TITLE = (
     "# @title Set-up: run this cell first. It unpacks the data, the sliders and the checks."

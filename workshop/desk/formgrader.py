@@ -19,7 +19,11 @@ from workshop.publishing.solutions import without_markers
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 
 
-def serve(course: Course, masters: dict[str, list[Master]], port: int, browser: bool) -> None:
+def make_server(
+    course: Course, masters: dict[str, list[Master]], port: int, browser: bool
+) -> tuple[ServerApp, str]:
+    """Return the server, ready to start, and the address at which to mark."""
+
     def for_marker(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         for master in masters.get(resources["assignment_id"], []):
             if master.name == resources["notebook_id"]:
@@ -51,11 +55,7 @@ def serve(course: Course, masters: dict[str, list[Master]], port: int, browser: 
     pages.HTMLExporter.update(course.config.HTMLExporter)
     settings["nbgrader_exporter"] = HTMLExporter(config=pages)
     settings["nbgrader_exporter"].register_preprocessor(for_marker, enabled=True)
-    print(f"Mark at http://127.0.0.1:{server.port}{page}?token={token}", flush=True)
-    print(
-        "Marks are saved as you type. Stop with Ctrl-C, then run `workshop feedback`.", flush=True
-    )
-    server.start()
+    return server, f"http://127.0.0.1:{server.port}{page}?token={token}"
 
 
 def _with_guides(master: Master, cells: list[NotebookNode]) -> list[NotebookNode]:

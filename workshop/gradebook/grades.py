@@ -1,66 +1,80 @@
-"""Where each student stands: the gradebook's scores and marks, with what the grader found."""
+"""Each student's grade, and whether it may go out. Export, feedback and the report all ask here."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 
 from workshop import WorkshopError
-from workshop.course.master import Kind, Master, MasterCell
-from workshop.gradebook.store import Record
-from workshop.grading.results import GRADED, MISSING, UNREADABLE, Result
+from workshop.course.master import Kind, MasterCell
+from workshop.gradebook.lateness import update_penalties
+from workshop.gradebook.questions import have_changed
+from workshop.gradebook.store import Gradebook
+from workshop.gradebook.tables import RESULTS
+from workshop.grading.assignment import Assignment
+from workshop.grading.doubts import UNREADABLE_FILE
+from workshop.grading.results import StudentResult
+from workshop.submissions.originals import Inbox, open_inboxes
 
+GRADED, REVIEW, UNREADABLE = "graded", "review", "unreadable"
+MISSING, OUTDATED = "missing", "outdated"
 Key = tuple[str, str]  # a notebook and a cell in it
 
 
 @dataclass
-class Standing:
+class StudentGrade:
     student: str
     assignment: str
-    status: str
-    result: Result
     questions: dict[Key, MasterCell]
-    points: dict[Key, float | None]  # None until a person has given, or confirmed, the mark
-    overridden: set[Key]
-    comments: dict[Key, str]
-    aliases: list[str]  # other ids by which an LMS may know the student
+    status: str = MISSING
+    result: StudentResult = field(default_factory=StudentResult)
+    # A mark is left out until a person has given or confirmed it.
+    points: dict[Key, float] = field(default_factory=dict)
+    out_of_range: dict[Key, float] = field(default_factory=dict)
+    overridden: set[Key] = field(default_factory=set)
+    comments: dict[Key, str] = field(default_factory=dict)
+    aliases: tuple[str, ...] = ()  # other ids by which an LMS may know the student
     late: bool = False
-    penalty: float = 0  # only stock nbgrader's late plugins set one
+    penalty: float = 0
 
     def earned(self, *kinds: Kind) -> float | None:
         """Add up the points of these kinds of cell, or of all. None if any is still open."""
-        points = [self.points.get(key) for key in self._keys(kinds)]
-        if self.status in (UNREADABLE, MISSING) or None in points:
+        keys = self._keys(kinds)
+        if self.status not in (GRADED, REVIEW) or not self.points.keys() >= set(keys):
             return None
-        return sum(filter(None, points))
+        return sum(self.points[key] for key in keys)
 
     def possible(self, *kinds: Kind) -> float:
         return sum(self.questions[key].points or 0 for key in self._keys(kinds))
 
     def total(self, auto_only: bool = False) -> float | None:
+        """Return the grade that may go out, or None."""
         earned = self.earned(Kind.TEST) if auto_only else self.earned()
-        return None if earned is None else max(0, earned - self.penalty)
+        return None if earned is None or self.status != GRADED else max(0, earned - self.penalty)
+
+    def holdup(self, auto_only: bool = False) -> str:
+        """Say why there is no total, or return "" if there is one."""
+        if self.status in (REVIEW, UNREADABLE):
+            return f"{self.status}: {'; '.join(doubt.detail for doubt in self.result.open_doubts)}"
+        if self.status != GRADED:
+            return self.status
+        return f"to mark: {', '.join(self.unmarked)}" if self.total(auto_only) is None else ""
 
     @property
     def unmarked(self) -> list[str]:
-        return [key[1] for key, points in self.points.items() if points is None]
+        is_open = self.status not in (MISSING, OUTDATED)
+        return [key[1] for key in self.questions if is_open and key not in self.points]
 
-    @property
-    def remarks(self) -> list[str]:
-        penalty = [f"nbgrader's late penalty: {self.penalty:g}"] if self.penalty else []
-        return self.result.all_doubts + self.result.all_notes + penalty
-
-    def holdup(self, auto_only: bool = False) -> str:
-        """Say why this grade isn't final, or return "" if it is."""
-        if self.status == MISSING:
-            return MISSING
-        if self.status != GRADED:
-            reasons = self.result.notes if self.status == UNREADABLE else self.result.all_doubts
-            return f"{self.status}: {'; '.join(reasons)}"
-        return f"to mark: {', '.join(self.unmarked)}" if self.total(auto_only) is None else ""
+    def remarks(self, for_student: bool) -> list[str]:
+        doubts = [doubt for doubt in self.result.all_doubts if not (for_student and doubt.secret)]
+        notes = self.result.all_notes
+        remarks = [doubt.detail for doubt in doubts if set(doubt.detail.split("; ")) - set(notes)]
+        if self.penalty:
+            remarks.append(f"late penalty: {self.penalty:g}")
+        return remarks + notes
 
     def _keys(self, kinds: tuple[Kind, ...]) -> list[Key]:
         return [key for key, cell in self.questions.items() if not kinds or cell.kind in kinds]
@@ -72,62 +86,141 @@ def question_names(questions: dict[Key, MasterCell]) -> dict[Key, str]:
     return {key: key[1] if uses[key[1]] == 1 else "/".join(key) for key in questions}
 
 
-def read_standings(record: Record, assignment: str, masters: list[Master]) -> list[Standing]:
-    """Return a standing for each student who has handed in."""
-    questions = {(master.name, cell.id): cell for master in masters for cell in master.graded_cells}
-    results = record.results(assignment)
-    grade, comment = api.Grade, api.Comment
-    points: dict[str, dict[Key, float | None]] = defaultdict(dict)
-    overridden: dict[str, set[Key]] = defaultdict(set)
-    comments: dict[str, dict[Key, str]] = defaultdict(dict)
-    columns = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
-    for student, key, (auto, manual, extra, is_open) in _cells(record, assignment, grade, columns):
-        given = auto if manual is None else manual
-        points[student][key] = None if is_open or given is None else given + (extra or 0)
-        if manual is not None:
-            overridden[student].add(key)
-    for student, key, (text,) in _cells(record, assignment, comment, [comment.manual_comment]):
-        if text:
-            comments[student][key] = text
+def read_grades(
+    gradebook: Gradebook, assignment: Assignment, collected: dict[str, Inbox] | None = None
+) -> list[StudentGrade]:
+    """Return a grade for each student who has handed in. Inboxes just `collected` save time."""
+    name, results = assignment.name, gradebook.results(assignment.name)
+    by_stock = set(gradebook.graded_by_stock(name))
+    outdated = _outdated(gradebook, assignment, results, by_stock, collected)
+    update_penalties(gradebook, assignment, results.keys() - outdated)
 
+    questions = {(m.name, cell.id): cell for m in assignment.masters for cell in m.graded_cells}
+    grades = {s: StudentGrade(s, name, questions) for s in sorted({*results, *by_stock, *outdated})}
+    for student, grade in grades.items():
+        grade.result = results.get(student, grade.result)
+        grade.status = OUTDATED if student in outdated else status_of(grade.result)
+        grade.late = any(notebook.late for notebook in grade.result.notebooks.values())
+    current = {student: grade for student, grade in grades.items() if student not in outdated}
+    _read_marks(gradebook, name, current)
+    _read_submissions(gradebook, name, current)
+    return list(grades.values())
+
+
+def refuse_unfit(grades: list[StudentGrade]) -> None:
+    """Stop if the grades of an assignment need mending, and not just waiting for."""
+    refuse_outdated(grades)
+    lines = [
+        f"  {grade.student}: {mark:g} of {grade.questions[key].points:g} for {key[1]} in {key[0]}"
+        for grade in grades
+        for key, mark in grade.out_of_range.items()
+    ]
+    if lines:  # the formgrader lets a marker type 20 for a question worth 2
+        advice = "Correct them in `workshop mark`, which has a separate box for extra credit."
+        raise WorkshopError("\n".join(["Some marks are out of range:", *lines, advice]))
+
+
+def refuse_outdated(grades: list[StudentGrade]) -> None:
+    if count := sum(grade.status == OUTDATED for grade in grades):
+        raise WorkshopError(
+            f"{count} of the {len(grades)} grades of {grades[0].assignment} are out of date: the "
+            "work, the tests, the settings or the installed packages have changed since. "
+            "Run `workshop grade` first."
+        )
+
+
+def absentees(gradebook: Gradebook, grades: list[StudentGrade]) -> list[StudentGrade]:
+    """Return the students whom the gradebook knows, but who didn't hand this assignment in."""
+    present = {grade.student for grade in grades}
+    # Moodle gives a student a new id for each assignment, so theirs say nothing about this one.
+    from_moodle = sql.select(RESULTS.c.student).where(RESULTS.c.result.contains('"lms": "moodle"'))
+    known = gradebook.db.scalars(
+        sql.select(api.Student.id).where(api.Student.id.not_in(from_moodle))
+    )
+    return [absent(student, grades[0]) for student in sorted(known) if student not in present]
+
+
+def absent(student: str, like: StudentGrade) -> StudentGrade:
+    return StudentGrade(student, like.assignment, like.questions)
+
+
+def _outdated(
+    gradebook: Gradebook,
+    assignment: Assignment,
+    results: dict[str, StudentResult],
+    by_stock: set[str],
+    collected: dict[str, Inbox] | None,
+) -> set[str]:
+    """Return the students whose scores don't come from today's work, tests and installation."""
+    course, name = assignment.course, assignment.name
+    inboxes = open_inboxes(course, name) if collected is None else collected
+    questions_changed, outdated = have_changed(gradebook, assignment), set()
+    for student in {*results, *by_stock, *inboxes}:
+        inbox = inboxes.get(student) or Inbox(course, name, student)
+        if student in by_stock and not inbox.receipts:
+            is_current = not questions_changed  # that is all we know of what stock nbgrader ran
+        elif collected is None and inbox.new_in_submitted():
+            is_current = False
+        elif student in results:
+            is_same = results[student].fingerprint == assignment.fingerprint(inbox)
+            is_current = is_same and not questions_changed
+        else:
+            is_current = not inbox.receipts
+        if not is_current:
+            outdated.add(student)
+    return outdated
+
+
+def status_of(result: StudentResult) -> str:
+    causes = {doubt.cause for doubt in result.open_doubts}
+    return UNREADABLE if UNREADABLE_FILE in causes else REVIEW if causes else GRADED
+
+
+def _read_marks(gradebook: Gradebook, assignment: str, grades: dict[str, StudentGrade]) -> None:
+    row = api.Grade
+    columns = row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade
+    for grade, key, (auto, manual, extra, is_open) in _cells(
+        gradebook, assignment, grades, row, columns
+    ):
+        given = auto if manual is None else manual
+        if manual is not None and not 0 <= manual <= (grade.questions[key].points or 0):
+            grade.out_of_range[key] = manual
+        elif given is not None and not is_open:
+            grade.points[key] = given + (extra or 0)
+        if manual is not None:
+            grade.overridden.add(key)
+    comments = _cells(gradebook, assignment, grades, api.Comment, [api.Comment.manual_comment])
+    for grade, key, (text,) in comments:
+        if text:
+            grade.comments[key] = text
+
+
+def _read_submissions(
+    gradebook: Gradebook, assignment: str, grades: dict[str, StudentGrade]
+) -> None:
     handed_in = api.SubmittedAssignment
-    rows = record.db.execute(
+    rows = gradebook.db.execute(
         sql.select(api.Student.id, api.Student.lms_user_id, api.Student.email)
         .add_columns(handed_in.timestamp, handed_in.extension, api.Assignment.duedate)
         .add_columns(handed_in.late_submission_penalty)
         .select_from(sql.join(handed_in, api.Student).join(api.Assignment))
         .where(api.Assignment.name == assignment)
-        .order_by(api.Student.id)
     )
-    standings = []
     for student, lms_id, email, timestamp, extension, due, penalty in rows:
-        result = results.get(student, Result())
-        late = any(notebook.late for notebook in result.notebooks.values())
-        late |= bool(due and timestamp and timestamp > (due + extension if extension else due))
-        standings.append(
-            Standing(
-                student,
-                assignment,
-                result.status if student in results else GRADED,  # else stock nbgrader graded it
-                result,
-                questions,
-                {key: points[student].get(key) for key in questions},
-                overridden[student],
-                comments[student],
-                list(filter(None, [lms_id, email])),
-                late,
-                penalty,
+        if grade := grades.get(student):
+            grade.aliases, grade.penalty = tuple(filter(None, [lms_id, email])), penalty
+            grade.late |= bool(
+                due and timestamp and timestamp > (due + extension if extension else due)
             )
-        )
-    return standings
 
 
-def absent(student: str, like: Standing) -> Standing:
-    """Return the standing of a student who handed nothing in."""
-    return Standing(student, like.assignment, MISSING, Result(), like.questions, {}, set(), {}, [])
-
-
-def _cells(record: Record, assignment: str, table: Any, columns: Iterable) -> list[tuple]:
+def _cells(
+    gradebook: Gradebook,
+    assignment: str,
+    grades: dict[str, StudentGrade],
+    table: Any,
+    columns: Iterable,
+) -> list[tuple[StudentGrade, Key, Any]]:
     notebook, handed_in = api.SubmittedNotebook, api.SubmittedAssignment
     query = (
         sql.select(handed_in.student_id, api.Notebook.name, api.BaseCell.name, *columns)
@@ -136,24 +229,5 @@ def _cells(record: Record, assignment: str, table: Any, columns: Iterable) -> li
         .join(api.BaseCell, api.BaseCell.id == table.cell_id)
         .where(api.Assignment.name == assignment)
     )
-    return [(row[0], (row[1], row[2]), row[3:]) for row in record.db.execute(query)]
-
-
-def read_graded(record: Record, masters: dict[str, list[Master]]) -> dict[str, list[Standing]]:
-    """Return the standings of each of these assignments that anyone has handed in."""
-    graded = {}
-    for assignment, notebooks in masters.items():
-        if standings := read_standings(record, assignment, notebooks):
-            stored = record.gradebook.find_assignment(assignment).notebooks
-            worth = {
-                (n.name, c.name): c.max_score for n in stored for c in n.grade_cells + n.task_cells
-            }
-            if worth != {key: cell.points for key, cell in standings[0].questions.items()}:
-                raise WorkshopError(
-                    f"The questions or points of {assignment} have changed since it was graded. "
-                    "Run `workshop grade` first."
-                )
-            graded[assignment] = standings
-    if not graded:
-        raise WorkshopError("Nothing has been graded yet. Run `workshop grade SOURCE` first.")
-    return graded
+    rows = gradebook.db.execute(query)
+    return [(grades[row[0]], (row[1], row[2]), row[3:]) for row in rows if row[0] in grades]

@@ -5,52 +5,81 @@ They hold no hidden test, model answer or marking guide.
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workshop import outputs
 from workshop.course.master import Kind, Master
-from workshop.files import write
-from workshop.grading.repair import Part
+from workshop.files import digest, write
+from workshop.grading.rebuilt import Part
+from workshop.markup.safe_html import harmless
+from workshop.sandbox.machine_errors import machine_cause
+
+if TYPE_CHECKING:
+    from workshop.grading.notebook_run import NotebookRun
+
+Cell = dict[str, Any]
+AS_SAVED = "*That failed here. This is what the saved notebook shows:*"
 
 
-def write_notebook(
-    path: Path, master: Master, parts: list[Part], shown: dict[Part, list[outputs.Output]], key: str
-) -> None:
+def notebook(master: Master, parts: list[Part], run: "NotebookRun", fingerprint: str) -> dict:
+    failed_here = {
+        f.part
+        for f in run.failures
+        if machine_cause(f.error.name, f.error.message) and not f.secret
+    }
     cells = []
     for part in parts:
         origin = part.origin
         if origin and origin.kind is Kind.SET_UP:
             continue
         labels = {"nbgrader": origin.released.metadata.nbgrader} if origin and origin.id else {}
-        cell: dict[str, Any] = {"cell_type": "markdown", "metadata": labels, "source": part.source}
+        if part.adds_to:
+            labels["adds_to"] = part.adds_to.id
+        cell: Cell = {"cell_type": "markdown", "metadata": labels, "source": part.source}
         if part.is_code:
-            cell |= {"cell_type": "code", "execution_count": None, "outputs": shown.get(part, [])}
+            shown = run.shown.get(part, [])
+            if part in failed_here and part.saved:
+                saved = filter(None, map(harmless, part.saved))
+                shown = [*shown, outputs.display({"text/markdown": AS_SAVED}), *saved]
+            cell |= {"cell_type": "code", "execution_count": None, "outputs": shown}
         elif origin and "attachments" in origin.released:
             cell["attachments"] = origin.released.attachments
         cells.append(cell)
-    metadata = {
+    kept = {
         k: v for k, v in master.released.metadata.items() if k in ("kernelspec", "language_info")
     }
-    notebook = {"nbformat": 4, "nbformat_minor": 4, "cells": cells}
-    write(path, json.dumps(notebook | {"metadata": metadata | {"workshop": key}}, indent=1))
+    metadata = kept | {"workshop": fingerprint}
+    return {"nbformat": 4, "nbformat_minor": 4, "cells": cells, "metadata": metadata}
 
 
-def written_for(path: Path, key: str) -> bool:
-    """Tell whether we wrote this file for this result. The key stands at its very end."""
-    if not key or not path.exists():
+def save(path: Path, content: dict, originals: Path) -> None:
+    """Write a notebook. One that stock nbgrader or a person wrote is first kept in `originals`."""
+    if path.exists() and not written_for(path, '"workshop": "'):
+        theirs = path.read_bytes()
+        write(originals / "autograded" / digest(theirs)[:12] / path.name, theirs)
+    write(path, json.dumps(content, indent=1))
+
+
+def written_for(path: Path, fingerprint: str) -> bool:
+    """Tell whether we wrote this file for this result. The fingerprint stands at its very end."""
+    if not fingerprint or not path.exists():
         return False
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 100))
-        return key.encode() in file.read()
+        return fingerprint.encode() in file.read()
 
 
-def read_labelled_cells(path: Path, key: str) -> dict[str, dict[str, Any]]:
-    """Return the cells by id. Stock nbgrader's outputs may show hidden tests, so they stay out."""
+def read_labelled_cells(path: Path, fingerprint: str) -> dict[str, list[Cell]]:
+    """Return the cells of each id. Stock nbgrader's outputs may show hidden tests, so stay out."""
     if not path.exists():
         return {}
-    ours, labelled = written_for(path, key), {}
+    is_ours = written_for(path, fingerprint)
+    labelled: dict[str, list[Cell]] = {}
     for cell in json.loads(path.read_bytes())["cells"]:
-        if grade_id := cell["metadata"].get("nbgrader", {}).get("grade_id"):
-            shown = cell.get("outputs", []) if ours else []
-            labelled[grade_id] = {"source": "".join(cell["source"]), "outputs": shown}
+        labels = cell["metadata"]
+        if id := labels.get("nbgrader", {}).get("grade_id") or labels.get("adds_to"):
+            shown = filter(None, map(harmless, cell.get("outputs", []) if is_ours else []))
+            source, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
+            found = {"source": source, "is_code": is_code, "outputs": list(shown)}
+            labelled.setdefault(id, []).append(found | {"is_further": "adds_to" in labels})
     return labelled

@@ -1,107 +1,112 @@
-"""Grading a class: several students at once, each recorded as soon as they are done."""
+"""Grading a class: several students at once, each handed on as soon as they are done."""
 
-import contextlib
-from collections.abc import Callable
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
-from datetime import datetime
-
-from nbgrader.utils import parse_utc
+from typing import TYPE_CHECKING
 
 from workshop import WorkshopError
 from workshop.course.master import Kind
 from workshop.files import digest
-from workshop.gradebook.store import Record
 from workshop.grading import autograded
-from workshop.grading.results import Finding, NotebookResult, Result
-from workshop.grading.student import Examiner
+from workshop.grading.assignment import Assignment
+from workshop.grading.doubts import FILES_GONE, GRADER_FAILED, Doubt
+from workshop.grading.results import CellScore, NotebookResult, StudentResult
+from workshop.sandbox.pool import Sandbox
 from workshop.submissions.originals import Inbox
+
+if TYPE_CHECKING:
+    from workshop.grading.student import Grader
+
+
+def is_due(assignment: Assignment, inbox: Inbox, result: StudentResult) -> bool:
+    """Tell whether grading this student again could change anything."""
+    if result.fingerprint != assignment.fingerprint(inbox) or result.is_worth_retrying:
+        return True
+    return any(
+        not autograded.written_for(assignment.autograded(inbox.student, master), found.fingerprint)
+        for master in assignment.masters
+        if (found := result.notebooks.get(master.name)) and found.file and inbox.receipts
+    )
 
 
 def grade_class(
-    examiner: Examiner,
-    record: Record,
-    inboxes: list[Inbox],
-    jobs: int,
-    force: bool,
-    progress: Callable[[int, int], None],
-) -> int:
-    """Grade the students for whom something has changed, and return how many they are."""
-    assignment, masters = examiner.assignment, examiner.masters
-    record.update_questions(assignment, masters)
-    results = record.results(assignment)
-    earlier = {box: results.get(box.student, Result()) for box in inboxes}
-    due = [box for box in inboxes if force or not examiner.is_current(box, earlier[box])]
-    if not due:
-        return 0
-    for inbox in due:
-        if inbox.student not in results and (stock := _stock_result(examiner, inbox)).notebooks:
-            earlier[inbox] = stock
-            record.save_result(assignment, inbox.student, stock)
-    examiner.judge  # noqa: B018 - load the questions before the threads start
-
-    def examine(inbox: Inbox) -> Result:
-        try:
-            return examiner.examine(inbox, Result() if force else earlier[inbox])
-        except (WorkshopError, OSError):  # ours or the machine's, and no fault of this student's
-            raise
-        except Exception as error:
-            return _after_failure(examiner, earlier[inbox], error)
-
-    pool = ThreadPoolExecutor(jobs)
+    grader: "Grader", sandbox: Sandbox, due: dict[Inbox, StudentResult], jobs: int, force: bool
+) -> Generator[tuple[Inbox, StudentResult], None, None]:
+    """`due` has each student's earlier result. Their files are written before they are yielded."""
+    assignment, pool = grader.assignment, ThreadPoolExecutor(jobs)
     try:
-        progress(0, len(due))
-        futures = {pool.submit(examine, inbox): inbox for inbox in due}
-        for count, future in enumerate(as_completed(futures), 1):
+        futures = {}
+        for inbox, earlier in due.items():
+            if inbox.receipts:
+                futures[pool.submit(grader.grade, inbox, StudentResult() if force else earlier)] = (
+                    inbox
+                )
+            else:
+                doubt = Doubt(FILES_GONE, "their files are gone, so their earlier scores stay")
+                yield inbox, _held(assignment, inbox, earlier, doubt)
+        for future in as_completed(futures):
             inbox = futures.pop(future)
-            result = future.result()
-            record.save(
-                assignment, masters, inbox.student, result, earlier[inbox], _timestamp(inbox)
-            )
-            progress(count, len(due))
+            try:
+                work = future.result()
+            except (
+                WorkshopError,
+                OSError,
+            ):  # ours or the machine's, and no fault of this student's
+                raise
+            except Exception as error:  # one student's file must never stop the class
+                detail = f"the grader failed on this submission ({type(error).__name__}: {error})"
+                doubt = Doubt(GRADER_FAILED, detail[:300], secret=True)
+                yield inbox, _held(assignment, inbox, due[inbox], doubt)
+                continue
+            for path, notebook in work.autograded.items():
+                autograded.save(path, notebook, inbox.folder)
+            inbox.place(work.counted)
+            yield inbox, work.result
     except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)
-        examiner.sandbox.close()
+        sandbox.close()
         raise
     finally:
         pool.shutdown()
-    return len(due)
 
 
-def _stock_result(examiner: Examiner, inbox: Inbox) -> Result:
-    """Note which answers stock nbgrader graded, so that marks on changed ones get flagged."""
-    result, folder = (
-        Result(),
-        examiner.course.folder("autograded", examiner.assignment, inbox.student),
-    )
-    for master in examiner.masters:
-        if cells := autograded.read_labelled_cells(folder / f"{master.name}.ipynb", ""):
-            answers = {
-                slot.id: digest(text)
-                for slot in master.of_kind(Kind.ANSWER)
-                if (text := cells.get(slot.id, {}).get("source", "").strip())
-                and text != slot.released.source.strip()
-            }
-            result.notebooks[master.name] = NotebookResult(file="stock", answers=answers)
+def stock_result(
+    assignment: Assignment, student: str, points: dict[tuple[str, str], float | None]
+) -> StudentResult:
+    """Note what stock nbgrader graded, so that marks on answers that have changed get flagged."""
+    result = StudentResult()
+    for master in assignment.masters:
+        notebook = NotebookResult(file="stock")
+        notebook.scores = {
+            id: CellScore(p) for (name, id), p in points.items() if name == master.name
+        }
+        cells = autograded.read_labelled_cells(assignment.autograded(student, master), "")
+        for slot in master.of_kind(Kind.ANSWER):
+            for cell in cells.get(slot.id, []):
+                if cell["source"].strip() not in ("", slot.released.source.strip()):
+                    notebook.answers[slot.id] = digest(cell["source"].strip())
+        if cells or notebook.scores:
+            result.notebooks[master.name] = notebook
     return result
 
 
-def _after_failure(examiner: Examiner, earlier: Result, error: Exception) -> Result:
-    """One student's file must never stop the class. Keep their earlier scores, and ask a person."""
+def _held(
+    assignment: Assignment, inbox: Inbox, earlier: StudentResult, doubt: Doubt
+) -> StudentResult:
+    """Keep the student's earlier scores, and ask a person."""
     notebooks = {}
-    for master in (master for master in examiner.masters if master.graded_cells):
+    for master in (master for master in assignment.masters if master.graded_cells):
         old = earlier.notebooks.get(master.name, NotebookResult())
-        findings = {cell.id: old.findings.get(cell.id, Finding(0)) for cell in master.graded_cells}
-        notebooks[master.name] = replace(old, findings=findings)
-    doubt = f"the grader failed on this submission ({type(error).__name__}: {error})"[:300]
-    return replace(earlier, key="", notebooks=notebooks, doubts=[doubt])
-
-
-def _timestamp(inbox: Inbox) -> datetime | None:
-    """Return the time that `nbgrader collect` noted, if it did."""
-    stamps = [
-        r for r in inbox.receipts if r.label.file.endswith("timestamp.txt") and not r.label.lms
-    ]
-    with contextlib.suppress(IndexError, ValueError, OverflowError, OSError):
-        return parse_utc(inbox.path(stamps[-1]).read_text().strip())
-    return None
+        scores = {}
+        for cell in master.graded_cells:
+            score = old.scores.get(cell.id, CellScore(0 if cell.kind is Kind.TEST else None))
+            scores[cell.id] = replace(
+                score, points=score.points and min(score.points, cell.points or 0)
+            )
+        notebooks[master.name] = replace(old, scores=scores)
+    held = replace(earlier, notebooks=notebooks, doubts=[doubt], uploads=inbox.contents)
+    held.fingerprint = assignment.fingerprint(inbox)
+    if inbox.receipts:
+        held.note_sender(inbox.sender)
+    return held

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from helpers.tables import simplified
 from workshop.course.master import Kind, Master, MasterCell
 from workshop.course.python_source import bound_names
 from workshop.course.set_up_cell import SET_UP_TITLE
-from workshop.submissions.notebook_file import Cell
+from workshop.submissions.notebook_file import Cell, squeezed
 
 
 def origins(master: Master, cells: list[Cell]) -> list[MasterCell | None]:
@@ -47,14 +48,12 @@ def origins(master: Master, cells: list[Cell]) -> list[MasterCell | None]:
     return found
 
 
-def squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
 def _still_is(cell: Cell, labelled: MasterCell, master: Master) -> bool:
     """Ids travel with a copy, so believe one only if the content doesn't say otherwise."""
     if labelled.kind is not Kind.ANSWER:
-        return _kept_share(cell, labelled) >= 0.4
+        return (cell.as_released and cell.grade_id == labelled.id) or _kept_share(
+            cell, labelled
+        ) >= 0.4
     meant = _answers_in(cell, master) or list(filter(None, [_by_heading(cell, master)]))
     if cell.grade_id != labelled.id and cell.is_code != labelled.is_code:
         return labelled in meant
@@ -73,11 +72,11 @@ def _answers_in(cell: Cell, master: Master) -> list[MasterCell]:
 def _heading(answer: MasterCell) -> str:
     """Return the first line of a written answer's stub, such as "Answer 3.1a", if it has more."""
     first, _, rest = answer.released.source.strip().partition("\n")
-    return re.sub(r"[\W_]", "", first).casefold() if rest.strip() and not answer.is_code else ""
+    return simplified(first) if rest.strip() and not answer.is_code else ""
 
 
 def _by_heading(cell: Cell, master: Master) -> MasterCell | None:
-    start = re.sub(r"[\W_]", "", cell.source[:300]).casefold()
+    start = simplified(cell.source[:300])
     headed = [
         a for a in master.of_kind(Kind.ANSWER) if _heading(a) and start.startswith(_heading(a))
     ]

@@ -1,6 +1,6 @@
-"""Rebuilding a submission on the master's frame.
+"""Copying the student's answers into a fresh copy of the instructor's notebook.
 
-The master supplies every provided and test cell, in its own order. The student supplies the
+The instructor's supplies every provided and test cell, in its own order. The student supplies the
 answers, wherever they were typed, and their own cells. Where the file can be read in more than
 one way, the other readings come along, and the judge sees whether it matters.
 """
@@ -8,7 +8,6 @@ one way, the other readings come along, and the judge sees whether it matters.
 import ast
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 
 from nbgrader import utils
 
@@ -21,80 +20,45 @@ from workshop.course.python_source import (
     parse,
     statements,
 )
-from workshop.grading.matching import origins, squeezed
-from workshop.submissions.notebook_file import Cell
+from workshop.grading.matching import origins
+from workshop.grading.rebuilt import Contributions, Part, Rebuilt
+from workshop.grading.written_answers import added_text, find_prose
+from workshop.submissions.notebook_file import Cell, squeezed
 
 MOST_READINGS = 8
 TEXT_STUB = "YOUR ANSWER HERE"
-FOUND_ELSEWHERE = "*(Found elsewhere in the notebook:)*\n\n"
 
 
-@dataclass(eq=False)
-class Part:
-    """One cell of the rebuilt notebook."""
-
-    source: str
-    is_code: bool
-    origin: MasterCell | None = None  # None for a cell of the student's own
-    by_student: bool = True
-    from_provided: bool = False  # an edit to a provided cell
-    after: int = -1  # the index of the master's cell that it follows
-
-
-@dataclass
-class Repaired:
-    parts: list[Part]
-    other_readings: list[tuple[str, list[Part]]]  # each with the name that it defines otherwise
-    notes: list[str]
-
-    @property
-    def answers(self) -> dict[str, str]:
-        """Return each answer that the student worked on."""
-        worked = [(p.origin, p.source) for p in self.parts if p.origin and p.by_student]
-        return {origin.id: source for origin, source in worked if origin.kind is Kind.ANSWER}
-
-    @property
-    def untouched(self) -> bool:
-        return all(text.startswith(FOUND_ELSEWHERE) for text in self.answers.values())
-
-
-@dataclass
-class _Work:
-    """The student's contributions, sorted by what they are."""
-
-    answers: dict[MasterCell, list[Part]] = field(default_factory=lambda: defaultdict(list))
-    edited: dict[MasterCell, Part] = field(default_factory=dict)
-    own: list[Part] = field(default_factory=list)
-    present: set[MasterCell] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
-
-
-def repair(master: Master, cells: list[Cell]) -> Repaired:
+def repair(master: Master, cells: list[Cell]) -> Rebuilt:
     work = _sort(master, cells)
-    slots = master.of_kind(Kind.ANSWER)
-    for slot in slots:
+    for slot in master.of_kind(Kind.ANSWER):
         if slot.is_code:
             _find_code(slot, work)
-    _find_prose([slot for slot in slots if not slot.is_code], master, work)
+    find_prose(master, work)
     parts = _assemble(master, work)
     _move_up_helpers(parts, work.notes)
-    return Repaired(parts, _other_readings(parts), list(dict.fromkeys(work.notes)))
+    _label_further_definitions(parts)
+    return Rebuilt(parts, _other_readings(parts), list(dict.fromkeys(work.notes)))
 
 
-def _sort(master: Master, cells: list[Cell]) -> _Work:
+def _sort(master: Master, cells: list[Cell]) -> Contributions:
     found = origins(master, cells)
-    work = _Work(present={origin for origin in found if origin})
+    work = Contributions(present={origin for origin in found if origin})
     order = [origin.index for origin in dict.fromkeys(filter(None, found))]
     in_order = order == sorted(order)
 
     for cell, origin, after in zip(cells, found, _anchors(master, found, in_order), strict=True):
-        part = Part(cell.source, cell.is_code, after=after)
+        part = Part(cell.source, cell.is_code, after=after, saved=cell.saved)
         if origin is None:
-            work.own += [part] if cell.source.strip() else []
+            if cell.source.strip():
+                work.own.append(part)
         elif origin.kind is Kind.ANSWER:
             _sort_answer(part, origin, work)
-        elif squeezed(cell.source) != squeezed(origin.released.source):
-            _sort_edit(part, origin, work)
+        elif not cell.as_released and squeezed(cell.source) != squeezed(origin.released.source):
+            if origin.kind is not Kind.SET_UP and (text := added_text(cell.source, origin, master)):
+                work.own.append(Part(text, False, after=origin.index))
+            if origin.is_code:
+                _sort_edit(part, origin, work)
 
     if not in_order:
         work.notes.append("put the cells back in order")
@@ -126,7 +90,7 @@ def _anchors(master: Master, found: list[MasterCell | None], in_order: bool) -> 
     return anchors  # type: ignore[return-value]
 
 
-def _sort_answer(part: Part, slot: MasterCell, work: _Work) -> None:
+def _sort_answer(part: Part, slot: MasterCell, work: Contributions) -> None:
     stub = slot.released.source
     if slot.is_code and not part.is_code:
         part.source = _unfenced(part.source)
@@ -141,18 +105,15 @@ def _sort_answer(part: Part, slot: MasterCell, work: _Work) -> None:
     if any(other.source.strip() == part.source.strip() for other in earlier):
         return
     joined = f"{earlier[-1].source}\n{part.source}" if earlier else ""
-    if earlier and slot.is_code and not parse(part.source) and parse(joined):
+    is_rest = part.source.lstrip("\n").startswith((" ", "\t")) or not parse(part.source)
+    if earlier and slot.is_code and is_rest and parse(joined):
         earlier[-1].source = joined  # it was split in the middle of a function
     else:
         earlier.append(part)
 
 
-def _sort_edit(part: Part, origin: MasterCell, work: _Work) -> None:
+def _sort_edit(part: Part, origin: MasterCell, work: Contributions) -> None:
     given = origin.released.source
-    if not origin.is_code:
-        if given.strip() in part.source:  # perhaps an answer, typed under its question
-            work.own.append(Part(part.source.replace(given.strip(), ""), False, after=origin.index))
-        return
     if origin.kind is Kind.SET_UP:
         given = part.source.partition("\n_set_up(")[0]  # as it was in that release
     part.from_provided = True
@@ -174,7 +135,7 @@ def _sort_edit(part: Part, origin: MasterCell, work: _Work) -> None:
         work.own.append(Part(added, True, from_provided=True, after=after))
 
 
-def _find_code(slot: MasterCell, work: _Work) -> None:
+def _find_code(slot: MasterCell, work: Contributions) -> None:
     """If the answer cell doesn't hold its answer, look for that in the other cells."""
 
     def defines(part: Part) -> bool:
@@ -194,31 +155,11 @@ def _find_code(slot: MasterCell, work: _Work) -> None:
         if part in work.own:
             work.own.remove(part)
         source = part.source if part.is_code else _unfenced(part.source)
-        work.answers[slot].append(Part(source, True, after=slot.index - 1))
+        work.answers[slot].append(Part(source, True, after=slot.index - 1, saved=part.saved))
         work.notes.append(f"found the answer for {slot.id} in another cell")
 
 
-def _find_prose(slots: list[MasterCell], master: Master, work: _Work) -> None:
-    """Give each written answer the prose beside it. A blank one gets any prose that is left."""
-    for slot in slots:
-        beside = (slot.index,) if work.answers[slot] else (slot.index - 1, slot.index)
-        is_open = not work.answers[slot]
-        for part in list(work.own):
-            is_prose = not part.is_code or (is_open and not statements(part.source))
-            if is_prose and part.after in beside:
-                work.own.remove(part)
-                work.answers[slot].append(part)
-                work.notes.append(f"found text for {slot.id} in another cell")
-    first_code = next((cell.index for cell in master.cells if cell.is_code), 0)
-    # Prose above the first code is the student's name, or the like.
-    left = [p.source for p in work.own if not p.is_code and p.after >= first_code]
-    for slot in slots:
-        if left and not work.answers[slot]:
-            work.answers[slot].append(Part(FOUND_ELSEWHERE + "\n\n".join(left), False))
-            work.notes.append(f"{slot.id} is blank, but other text may answer it")
-
-
-def _assemble(master: Master, work: _Work) -> list[Part]:
+def _assemble(master: Master, work: Contributions) -> list[Part]:
     own_after = defaultdict(list)
     for part in work.own:
         own_after[part.after].append(part)
@@ -229,6 +170,8 @@ def _assemble(master: Master, work: _Work) -> list[Part]:
         if theirs and cell.is_code:
             main = [p for p in theirs if bound_names(p.source) & cell.answer_names] or theirs
             main[-1].origin = cell
+            for part in theirs:
+                part.adds_to = None if part.origin else cell
             parts += theirs
         else:
             if theirs:
@@ -258,6 +201,16 @@ def _move_up_helpers(parts: list[Part], notes: list[str]) -> None:
                 notes.append("moved a cell above the answer that needs it")
 
 
+def _label_further_definitions(parts: list[Part]) -> None:
+    """Feedback must show each definition that ran before the test: the last is what it judged."""
+    for position, answer in enumerate(parts):
+        if answer.origin and answer.origin.answer_names:
+            for part in parts[position + 1 : _next_test(parts, answer)]:
+                is_own_code = part.is_code and part.origin is None
+                if is_own_code and bound_names(part.source) & answer.origin.answer_names:
+                    part.adds_to = answer.origin
+
+
 def _other_readings(parts: list[Part]) -> list[tuple[str, list[Part]]]:
     """Where an answer is defined twice, read the notebook once with each definition."""
     readings = []
@@ -278,7 +231,7 @@ def _other_readings(parts: list[Part]) -> list[tuple[str, list[Part]]]:
 
 def _next_test(parts: list[Part], start: Part) -> int:
     later = enumerate(parts[parts.index(start) :], parts.index(start))
-    return next((i for i, p in later if p.origin and p.origin.kind is Kind.TEST), len(parts))
+    return next((i for i, p in later if p.test), len(parts))
 
 
 def _unfenced(markdown: str) -> str:

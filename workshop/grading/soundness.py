@@ -1,41 +1,69 @@
 """Testing the tests: the solution must score full marks, and the blank notebook zero."""
 
-from typing import TYPE_CHECKING
+import json
+import threading
 
 from workshop.course.master import Kind, Master
-from workshop.grading.repair import Part
-from workshop.grading.student import Examiner
-
-if TYPE_CHECKING:
-    from workshop.grading.judge import Judged
+from workshop.grading.judge import Judge
+from workshop.grading.notebook_run import NotebookRun
+from workshop.grading.rebuilt import Part
 
 
-def solution_problems(examiner: Examiner, master: Master) -> list[str]:
-    judged = _judged(examiner, master, solved=True)
-    shown = [output for outputs in judged.shown.values() for output in outputs]
-    errors = [output["traceback"][0] for output in shown if output["output_type"] == "error"]
-    problems = []
-    for test in master.of_kind(Kind.TEST):
-        if (found := judged.findings[test.id]).score != test.points:
-            why = "; ".join([found.mistake or found.behaviour or "not attempted", *errors[:1]])
-            score = f"the solution scores {found.score:g} of {test.points:g}"
-            problems.append(f"  {master.path.name}, {test.id}: {score} ({why})")
-    return problems
+class Trials:
+    """Runs the instructor's own notebooks, each at most once. Several threads may share it."""
 
+    def __init__(self, judge: Judge) -> None:
+        self._judge, self._masters = judge, judge.assignment.masters
+        self._locks = {master: threading.Lock() for master in self._masters}
+        self._solved: dict[Master, NotebookRun] = {}
 
-def blank_problems(examiner: Examiner, master: Master) -> list[str]:
-    findings = _judged(examiner, master, solved=False).findings
-    return [
-        f"  {master.path.name}, {test}: a blank answer scores {finding.score:g}"
-        for test, finding in findings.items()
-        if finding.score
-    ]
+    def solution_failures(self, master: Master) -> dict[str, str]:
+        """Say why the solution loses points, for each test on which it does."""
+        run = self._solution(master)
+        errors = [f"{each.error.name}: {each.error.message}" for each in run.failures]
+        failures = {}
+        for test in master.of_kind(Kind.TEST):
+            if (score := run.scores[test.id]).points != test.points:
+                why = "; ".join([score.mistake or score.behaviour or "not attempted", *errors[:1]])
+                failures[test.id] = (
+                    f"the solution scores {score.points:g} of {test.points:g} ({why})"
+                )
+        return failures
 
+    def failures_to_doubt(self, master: Master) -> dict[str, str]:
+        """Leave out the tests for which the source notebook has a stub, and no solution."""
+        scores = self._solution(master).scores
+        return {
+            id: why for id, why in self.solution_failures(master).items() if scores[id].attempted
+        }
 
-def _judged(examiner: Examiner, master: Master, solved: bool) -> "Judged":
-    parts = []
-    for cell in master.cells if master.of_kind(Kind.TEST) else []:
-        is_answer = cell.kind is Kind.ANSWER
-        source = cell.solution if is_answer and solved else cell.released.source
-        parts.append(Part(source, cell.is_code, cell, by_student=is_answer))
-    return examiner.judge.judge(master, parts, examiner.files)
+    def blank_passes(self, master: Master) -> dict[str, str]:
+        scores = self._run(master, {}, solved=False).scores.items()
+        return {
+            id: f"a blank answer scores {score.points:g}" for id, score in scores if score.points
+        }
+
+    def _solution(self, master: Master) -> NotebookRun:
+        with self._locks[master]:
+            if master not in self._solved:
+                run = self._run(master, {}, solved=True)
+                if run.points < master.automatic_points or run.failures:  # it may read their files
+                    earlier = self._masters[: self._masters.index(master)]
+                    files = {
+                        n: d for each in earlier for n, d in self._solution(each).files.items()
+                    }
+                    run = self._run(master, files, solved=True) if files else run
+                self._solved[master] = run
+            return self._solved[master]
+
+    def _run(self, master: Master, written: dict[str, bytes], solved: bool) -> NotebookRun:
+        parts = []
+        for cell in master.cells:
+            is_answer = cell.kind is Kind.ANSWER
+            source = cell.solution if is_answer and solved else cell.released.source
+            parts.append(Part(source, cell.is_code, cell, by_student=is_answer))
+        notebooks = {
+            each.path.name: each.path.read_bytes() if solved else json.dumps(each.released).encode()
+            for each in self._masters
+        }
+        return self._judge.judge(master, parts, self._judge.assignment.files | notebooks | written)

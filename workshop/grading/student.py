@@ -1,145 +1,196 @@
-"""Taking one student from their inbox to their result."""
+"""Grading one student, from their inbox to their result. This reads, and writes nothing."""
 
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
-from workshop import HELPERS
-from workshop.course.folders import Course
-from workshop.course.master import Kind, Master, read_masters
-from workshop.files import digest, files_in
+from workshop.course.master import Kind, Master
+from workshop.files import digest
 from workshop.grading import autograded
-from workshop.grading.repair import Repaired
-from workshop.grading.results import Finding, NotebookResult, Result
-from workshop.sandbox.pool import Sandbox
-from workshop.sandbox.warden import Limits
-from workshop.submissions.choose import Candidate, Choice, choose
+from workshop.grading.doubts import (
+    CAUSES,
+    DEFINED_TWICE,
+    LATER_UPLOAD,
+    TWO_COPIES,
+    UNREADABLE_FILE,
+    Doubt,
+)
+from workshop.grading.judge import Judge
+from workshop.grading.lost_points import doubts_about
+from workshop.grading.notebook_run import NotebookRun
+from workshop.grading.rebuilt import Rebuilt
+from workshop.grading.repair import repair
+from workshop.grading.results import CellScore, NotebookResult, StudentResult
+from workshop.grading.soundness import Trials
+from workshop.grading.written_answers import show_documents
+from workshop.submissions.choose import choose, may_be
+from workshop.submissions.copies import Copy, CopyFinder
 from workshop.submissions.originals import Inbox
 from workshop.submissions.recognise import Catalogue
-
-if TYPE_CHECKING:
-    from workshop.grading.judge import Judge, Judged
+from workshop.submissions.uploads import read_uploads
 
 
-class Examiner:
-    """Examines submissions for one assignment. Several threads may share it."""
+@dataclass
+class GradedWork:
+    result: StudentResult
+    autograded: dict[Path, dict] = field(default_factory=dict)  # the notebooks that a marker sees
+    counted: dict[str, bytes] = field(default_factory=dict)  # the files that were graded
 
-    def __init__(self, course: Course, assignment: str, sandbox: Sandbox) -> None:
-        self.course, self.assignment, self.sandbox = course, assignment, sandbox
-        self.masters = read_masters(course, assignment)
-        self.catalogue = Catalogue(course)
-        self.files = course.support_files(assignment)
-        self._editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
-        sandbox.limits = _limits(course)
-        steps = ["source", "release", "submitted", "autograded", "feedback", "solution"]
-        sandbox.secrets += [course.root, *(course.folder(step, ".") for step in steps)]
-        sandbox.secrets.append(Path(course.directory.db_url.removeprefix("sqlite:///")).absolute())
 
-        code = [*files_in(HELPERS).values(), *files_in(Path(__file__).parent).values()]
-        shared = digest(
-            sandbox.limits, self._editable, list(self.files), *self.files.values(), *code
-        )
-        self._keys = {
-            m: digest(shared, [(c.full, c.answer_names) for c in m.cells]) for m in self.masters
-        }
+class Grader:
+    """Grades submissions for one assignment. Several threads may share it."""
 
-    @cached_property
-    def judge(self) -> "Judge":
-        from workshop.grading.judge import Judge  # slow to import, and often nothing has changed
+    def __init__(self, judge: Judge, catalogue: Catalogue) -> None:
+        self.judge, self.catalogue, self.assignment = judge, catalogue, judge.assignment
+        self.trials, self.finder = Trials(judge), CopyFinder(self.assignment.masters)
 
-        return Judge(self.sandbox, self.masters, self.files)
+    def grade(self, inbox: Inbox, earlier: StudentResult) -> GradedWork:
+        """What `earlier` found is kept for notebooks for which nothing has changed."""
+        return _Submission(self, inbox).grade(earlier)
 
-    def is_current(self, inbox: Inbox, result: Result) -> bool:
-        return result.key == self._key(inbox) and all(
-            autograded.written_for(self._path(inbox, name), notebook.key)
-            for name, notebook in result.notebooks.items()
-            if notebook.file
-        )
 
-    def examine(self, inbox: Inbox, earlier: Result) -> Result:
-        """Grade a student. What `earlier` found is kept for notebooks that haven't changed."""
-        choice = choose(inbox, self.assignment, self.masters, self.catalogue, set(self.files))
-        sender = inbox.sender
-        result = Result(self._key(inbox), {}, choice.notes, choice.doubts, choice.unreadable)
-        result.lms, result.lms_id, result.reply_prefix = sender.lms, sender.id, sender.reply_prefix
-        counted = {}
-        for master in (master for master in self.masters if master.graded_cells):
-            contenders = choice.contenders.get(master.name, [])
-            path = self._path(inbox, master.name)
-            if not contenders:
-                blank = {cell.id: Finding(0, attempted=False) for cell in master.graded_cells}
-                result.notebooks[master.name] = NotebookResult(findings=blank)
+class _Submission:
+    def __init__(self, grader: Grader, inbox: Inbox) -> None:
+        self._grader, self._assignment, self._inbox = grader, grader.assignment, inbox
+        name, given = self._assignment.name, set(self._assignment.files)
+        self._uploads = read_uploads(inbox, name, grader.catalogue, given)
+        self._rebuilt: dict[Copy, Rebuilt] = {}
+        self._contenders: dict[Master, list[Copy]] = {}
+        self._written: dict[str, bytes] = {}  # by the notebooks so far; the next may read it
+        result = StudentResult(self._assignment.fingerprint(inbox), inbox.contents)
+        result.documents = digest(*(file.data for file in self._uploads.documents))
+        result.note_sender(inbox.sender)
+        result.notes = self._uploads.notes
+        self._work = GradedWork(result)
+
+    def grade(self, earlier: StudentResult) -> GradedWork:
+        self._choose_copies()
+        masters, work = self._assignment.masters, self._work
+        for position, master in enumerate(masters):
+            contenders = self._contenders[master]
+            if not master.graded_cells:
+                if contenders and any(later.graded_cells for later in masters[position:]):
+                    self._written |= self._run(master, contenders[-1]).files
                 continue
-            seen = [(c.file.name, c.file.receipt.label, digest(c.file.data)) for c in contenders]
-            key = digest(self._keys[master], seen, *(file.data for file in choice.extras))
-            notebook = earlier.notebooks.get(master.name, NotebookResult())
-            if notebook.key != key or not autograded.written_for(path, key):
-                notebook = self._examine_notebook(master, contenders, choice, path, key)
-            result.notebooks[master.name] = notebook
-            winner = next(c for c in contenders if digest(c.file.data) == notebook.file)
-            counted[path.name] = winner.file.data
-        inbox.place(counted)
-        return result
+            result = self._grade_notebook(master, earlier.notebooks.get(master.name))
+            work.result.notebooks[master.name] = result
+            for copy in (copy for copy in contenders if digest(copy.file.data) == result.file):
+                work.counted[master.path.name] = copy.file.data
+        return work
 
-    def judge_readings(self, master: Master, repaired: Repaired, extras: dict) -> "Judged":
-        """Judge the notebook as Run All reads it. Doubt it only if another reading does better."""
-        own = {name: data for name, data in extras.items() if name in self._editable}
-        judged = self.judge.judge(master, repaired.parts, extras | self.files | own)
-        possible = sum(test.points or 0 for test in master.of_kind(Kind.TEST))
-        for name, reading in repaired.other_readings if judged.score < possible else []:
-            score = self.judge.judge(master, reading, extras | self.files | own).score
-            if score > judged.score:
-                judged.doubts.append(
-                    f"{name} is defined more than once. As the notebook runs it scores "
-                    f"{judged.score:g}, but with another of its definitions, {score:g}"
-                )
-        return judged
+    def _choose_copies(self) -> None:
+        masters, uploads, result = self._assignment.masters, self._uploads, self._work.result
+        is_unreadable = False
+        for master, copies in self._grader.finder.find(uploads.notebooks).items():
+            self._rebuilt |= {copy: repair(master, copy.cells) for copy in copies}
+            worked = [copy for copy in copies if not self._rebuilt[copy].untouched]
+            broken = [file for file in uploads.broken if may_be(file, master, masters)]
+            choice = choose(copies, worked, broken)
+            self._contenders[master] = choice.contenders
+            if not master.graded_cells:
+                continue
+            is_unreadable |= choice.unreadable
+            if not choice.contenders and not broken:
+                result.notes.append(f"{master.name} was not handed in")
+            for file in choice.later_broken:
+                detail = f"the earlier work was kept, as the later {file.name} {file.problem}"
+                result.doubts.append(Doubt(LATER_UPLOAD, f"{master.name}: {detail}"))
+        if is_unreadable:
+            result.doubts.append(
+                Doubt(UNREADABLE_FILE, "; ".join(uploads.notes[: len(uploads.broken)]))
+            )
+        elif not any(copies for master, copies in self._contenders.items() if master.graded_cells):
+            detail = "no file is a notebook with this assignment's questions"
+            result.doubts.append(Doubt(UNREADABLE_FILE, detail))
 
-    def _examine_notebook(
-        self, master: Master, contenders: list[Candidate], choice: Choice, path: Path, key: str
-    ) -> NotebookResult:
-        judged = {
-            each: self.judge_readings(master, each.repaired, choice.files_beside(each.file))
-            for each in contenders
-        }
-        best = max(contenders, key=lambda c: (judged[c].score, len(c.repaired.answers), c.whole))
-        answers, file = best.repaired.answers, best.file
-        result = NotebookResult(key, digest(file.data), file.name, file.receipt.label.late)
-        result.answers = {grade_id: digest(text.strip()) for grade_id, text in answers.items()}
-        result.notes = best.repaired.notes + judged[best].notes
-        result.doubts = list(dict.fromkeys(judged[best].doubts))
-        if PurePosixPath(file.name).name != path.name:
-            result.notes.insert(0, f"read from {file.name}")
-        for cell in master.graded_cells:
-            needs_mark = cell.kind is Kind.TASK or cell.id in answers
-            unmarked = Finding(None) if needs_mark else Finding(0, attempted=False)
-            result.findings[cell.id] = judged[best].findings.get(cell.id, unmarked)
-
-        marked = {cell.id for cell in master.graded_cells}
-        for other in contenders:
-            differing = {k for k, text in other.repaired.answers.items() if answers.get(k) != text}
-            if differing & marked or (differing and judged[other].score != judged[best].score):
-                result.doubts.append(
-                    f"two worked copies, and nothing shows which is the later. {file.name} was "
-                    f"graded, with {judged[best].score:g} automatic points; {other.file.name} "
-                    f"has {judged[other].score:g}"
-                )
-        autograded.write_notebook(path, master, best.repaired.parts, judged[best].shown, key)
-        return result
-
-    def _key(self, inbox: Inbox) -> str:
-        return digest(list(self._keys.values()), inbox.receipts)
-
-    def _path(self, inbox: Inbox, notebook: str) -> Path:
-        return (
-            self.course.folder("autograded", self.assignment, inbox.student) / f"{notebook}.ipynb"
+    def _grade_notebook(self, master: Master, earlier: NotebookResult | None) -> NotebookResult:
+        own = self._assignment.notebook_fingerprints[master]
+        fingerprint = digest(
+            own, self._inbox.receipts, list(self._written), *self._written.values()
         )
+        path = self._assignment.autograded(self._inbox.student, master)
+        if earlier and autograded.written_for(path, fingerprint):
+            may_change = any(CAUSES[doubt.cause].may_pass for doubt in earlier.doubts)
+            if earlier.fingerprint == fingerprint and not earlier.wrote_files and not may_change:
+                return earlier
 
+        result = NotebookResult(fingerprint)
+        if runs := {copy: self._run(master, copy) for copy in self._contenders[master]}:
+            best = max(runs, key=lambda c: (runs[c].points, len(self._rebuilt[c].answers), c.whole))
+            rebuilt, run = self._rebuilt[best], runs[best]
+            self._describe(result, master, best, runs)
+        else:
+            rebuilt, run = repair(master, []), NotebookRun()
+            rebuilt.notes.clear()
+        self._written |= run.files
 
-def _limits(course: Course) -> Limits:
-    config, default = course.config, Limits()
-    seconds = config.Execute.get(
-        "timeout", config.ExecutePreprocessor.get("timeout", default.seconds)
-    )
-    memory = config.Workshop.get("memory_mb", default.memory // 2**20) * 2**20
-    return Limits(seconds if seconds and seconds > 0 else 3600, memory)  # nbgrader's "no limit"
+        documents = self._uploads.documents
+        root = self._assignment.course.root
+        places = {
+            f.name: self._inbox.path(f.receipt).relative_to(root).as_posix() for f in documents
+        }
+        to_mark = show_documents(master, rebuilt, {f.name: f.data for f in documents}, places)
+        answers = rebuilt.answers
+        result.answers = {id: digest(text.strip()) for id, text in answers.items()}
+        result.notes = list(dict.fromkeys(result.notes + rebuilt.notes + run.notes))
+        for cell in master.graded_cells:
+            is_task = cell.kind is Kind.TASK and bool(runs or documents)
+            needs_mark = is_task or cell.id in answers or cell.id in to_mark
+            unscored = CellScore(None) if needs_mark else CellScore(0, attempted=False)
+            result.scores[cell.id] = run.scores.get(cell.id, unscored)
+        if runs or any(score.points is None for score in result.scores.values()):
+            self._work.autograded[path] = autograded.notebook(
+                master, rebuilt.parts, run, fingerprint
+            )
+        return result
+
+    def _describe(
+        self, result: NotebookResult, master: Master, best: Copy, runs: dict[Copy, NotebookRun]
+    ) -> None:
+        """Note which file was graded, and all that is in doubt about it."""
+        file, run, rebuilt = best.file, runs[best], self._rebuilt[best]
+        result.file, result.file_name = digest(file.data), file.name
+        result.late, result.wrote_files = self._inbox.was_late(file.receipt), bool(run.files)
+        if PurePosixPath(file.name).name != master.path.name:
+            result.notes.append(f"read from {file.name}")
+
+        doubts = list(run.doubts)
+        if not any(doubt.cause == DEFINED_TWICE for doubt in doubts):
+            solution = partial(self._grader.trials.failures_to_doubt, master)
+            doubts += doubts_about(run, rebuilt.parts, best.cells, solution)
+        marked = {cell.id for cell in master.graded_cells}
+        for other, its_run in runs.items():
+            theirs = self._rebuilt[other].answers.items()
+            differing = {id for id, text in theirs if rebuilt.answers.get(id) != text}
+            if differing & marked or (differing and its_run.points != run.points):
+                detail = (
+                    f"two worked copies, and nothing shows which is the later. {file.name} was "
+                    f"graded, with {run.points:g} automatic points; {other.file.name} has "
+                    f"{its_run.points:g}"
+                )
+                doubts.append(Doubt(TWO_COPIES, detail))
+        result.doubts = list(dict.fromkeys(doubts))
+
+    def _run(self, master: Master, copy: Copy) -> NotebookRun:
+        """Judge the notebook as Run All reads it. Doubt it only if another reading does better."""
+        judge, rebuilt, files = self._grader.judge, self._rebuilt[copy], self._files(master, copy)
+        run = judge.judge(master, rebuilt.parts, files)
+        for name, reading in rebuilt.other_readings if run.points < master.automatic_points else []:
+            if (points := judge.judge(master, reading, files).points) > run.points:
+                detail = (
+                    f"{name} is defined more than once. As the notebook runs it scores "
+                    f"{run.points:g}, but with another of its definitions, {points:g}"
+                )
+                run.doubts.append(Doubt(DEFINED_TWICE, detail))
+        return run
+
+    def _files(self, master: Master, copy: Copy) -> dict[str, bytes]:
+        """Return what lies beside a notebook when it runs. The course's files win."""
+        theirs = self._uploads.files_beside(copy.file)
+        theirs |= {m.path.name: c[-1].file.data for m, c in self._contenders.items() if c}
+        theirs[master.path.name] = copy.file.data
+        editable = self._assignment.settings.editable
+        ours = {
+            n: d for n, d in self._assignment.files.items() if n not in editable or n not in theirs
+        }
+        return ours | {n: data for n, data in theirs.items() if n not in ours} | self._written

@@ -1,9 +1,11 @@
-"""Recognising the test cells that are checks of defined questions."""
+"""Finding the checks in test cells, so that they are judged outside the student's process."""
 
 import ast
+import contextlib
+import re
 import sys
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
@@ -16,23 +18,30 @@ from workshop.course.python_source import essence, statements
 from workshop.course.set_up_cell import QUESTIONS_FILE, defines_questions
 
 
-@dataclass
+@dataclass(eq=False)
 class Check:
     question: Question
     answer_name: str
     cases: list[Case]
-    hidden: bool
 
 
-def read_checks(masters: list[Master]) -> dict[MasterCell, list[Check]]:
-    """Return the checks of each test cell that holds nothing but `questions.x.check(answer)`."""
+@dataclass
+class TestCell:
+    cell: MasterCell
+    visible_checks: list[Check] = field(default_factory=list)
+    hidden_checks: list[Check] = field(default_factory=list)
+    only_checks: bool = False  # else the whole cell runs in the notebook too, as in nbgrader
+    has_other_checks: bool = False  # which can only be made in the notebook, as one in a loop
+
+
+def read_test_cells(masters: list[Master]) -> dict[MasterCell, TestCell]:
     folder = masters[0].path.parent
+    cells = [test for master in masters for test in master.of_kind(Kind.TEST)]
     if not defines_questions(folder):
-        return {}
+        return {cell: TestCell(cell) for cell in cells}
     try:
         module = load_questions(folder)
-        tests = [test for master in masters for test in master.of_kind(Kind.TEST)]
-        return {test: checks for test in tests if (checks := _checks_in(test, module))}
+        return {cell: _read(cell, module) for cell in cells}
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {f.lineno}" for f in frames if f.filename.endswith(QUESTIONS_FILE)]
@@ -47,26 +56,32 @@ def load_questions(folder: Path) -> ModuleType:
     return module
 
 
-def _checks_in(test: MasterCell, module: ModuleType) -> list[Check]:
-    visible = essence(test.released.source).splitlines()
-    known = {"np": np, "questions": module}
-    checks = []
-    for statement in statements(test.full.source):
-        match statement:
-            case ast.Expr(
-                ast.Call(
-                    ast.Attribute(ast.Attribute(ast.Name("questions"), name), "check"),
-                    [ast.Name(answer_name)],
-                    keywords,
-                )
-            ):
-                question = getattr(module, name)
-            case _:
-                return []
-        try:
-            options = {k.arg or "": eval(ast.unparse(k.value), dict(known)) for k in keywords}
-        except NameError:  # its inputs come from the notebook, so it must run there
-            return []
-        hidden = ast.unparse(statement) not in visible
-        checks.append(Check(question, answer_name, question.cases(**options), hidden))
-    return checks
+def _read(cell: MasterCell, module: ModuleType) -> TestCell:
+    test, visible = TestCell(cell, only_checks=True), essence(cell.released.source).splitlines()
+    for statement in statements(cell.full.source):
+        text = ast.unparse(statement)
+        if check := _as_check(statement, module):
+            (test.visible_checks if text in visible else test.hidden_checks).append(check)
+        else:
+            test.only_checks = False
+            test.has_other_checks |= bool(re.search(r"\bquestions\.\w+\.check\(", text))
+    test.only_checks &= bool(test.visible_checks or test.hidden_checks)
+    return test
+
+
+def _as_check(statement: ast.stmt, module: ModuleType) -> Check | None:
+    """Read `questions.x.check(answer, ...)`, if its inputs need nothing from the notebook."""
+    match statement:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(ast.Attribute(ast.Name("questions"), name), "check"),
+                [ast.Name(answer_name), *arguments],
+                keywords,
+            )
+        ):
+            question = getattr(module, name)
+            call = ast.unparse(ast.Call(ast.Name("cases"), arguments, keywords))
+            with contextlib.suppress(NameError):
+                known = {"np": np, "questions": module, "cases": question.cases}
+                return Check(question, answer_name, eval(call, known))
+    return None

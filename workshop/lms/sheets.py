@@ -1,72 +1,211 @@
-"""Filling our grades into the gradebook that an instructor downloaded from Canvas or Moodle."""
+"""Filling our grades into a copy of the sheet that an instructor downloaded from their LMS."""
 
 import csv
 import io
 import re
+from abc import ABC, abstractmethod
+from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path
 
-from helpers.tables import find_row, simplified
+from helpers.tables import simplified
 from workshop import WorkshopError
-from workshop.course.master import Kind
-from workshop.files import write
-from workshop.gradebook.grades import Standing, absent
 
 LARGEST_FILE = 50 * 2**20
-CANVAS_IDS = ["id", "sisuserid", "sisloginid", "integrationid"]
-MOODLE_ID = re.compile(r"[^\W\d_]{2,}(?:[^\d]*)(\d+)")  # "Participant 123", in any language
 Row = list[str]
 
 
-@dataclass
-class Sheet:
-    path: Path
-    lms: str
-    rows: list[Row]  # the header, and all below it
-    separator: str
-    filled: int = 0
-    filled_column: str = ""
-    remarks: list[str] = field(default_factory=list)
-    absentees: list[Standing] = field(default_factory=list)
+@dataclass(frozen=True, eq=False)
+class Outgoing:
+    """One student's or group's grade, on its way to the LMS."""
 
-    @property
-    def header(self) -> list[str]:
-        return [simplified(name) for name in self.rows[0]]
+    student: str
+    total: float | None  # None unless it is final
+    holdup: str = ""  # why it isn't
+    handed_in: bool = True
+    lms: str = ""
+    lms_id: str = ""
+    lms_name: str = ""
+    aliases: tuple[str, ...] = ()  # other ids by which an LMS may know the student
+
+
+@dataclass
+class Person:
+    """One student's row of the sheet."""
+
+    row: Row
+    name: str
+    id: str
+    other_ids: list[str]
+    group: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name.strip()} ({self.id})".encode(errors="replace").decode()
+
+
+@dataclass
+class Filled:
+    column: str
+    count: int = 0
+    absent: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+class Sheet(ABC):
+    """What Canvas's and Moodle's sheets share."""
+
+    lms: str
+    expected: str  # how to know such a sheet
+
+    def __init__(self, path: Path) -> None:
+        self.path, lines = path, read_lines(path)
+        if (found := self.find_header(lines)) is None:
+            raise WorkshopError(
+                f"{path} doesn't have {self.expected}. Use the gradebook as the LMS gives it; "
+                "in a spreadsheet, save it as CSV UTF-8."
+            )
+        self.separator = found[1]
+        self.rows = read_rows(path, lines[found[0] :], self.separator)  # from the header down
+        self.header = [simplified(name) for name in self.rows[0]]
+
+    @abstractmethod
+    def find_header(self, lines: list[str]) -> tuple[int, str] | None:
+        """Return the header's line, and the separator."""
+
+    @abstractmethod
+    def people(self, grades: list[Outgoing]) -> list[Person]: ...
+
+    @abstractmethod
+    def titles(self) -> dict[int, str]:
+        """Return the columns that could take a grade."""
+
+    @abstractmethod
+    def own_columns(self, assignment: str) -> list[int]:
+        """Return the columns that are plainly this assignment's."""
+
+    @abstractmethod
+    def maximum(self, row: Row, column: int) -> str | None:
+        """Return the most points of a column, if the sheet says."""
+
+    @abstractmethod
+    def advice(self, column: int, matches: list[tuple[Person, Outgoing | None]]) -> list[str]: ...
+
+    @abstractmethod
+    def as_bytes(self) -> bytes: ...
+
+    def may_match_by_id(self, person: Person, grade: Outgoing) -> bool:
+        return True
 
     def column(self, *names: str) -> int | None:
         return next((i for i, name in enumerate(self.header) if name in names), None)
 
-    def save(self, path: Path) -> None:
-        text = io.StringIO()
-        # Canvas reads decimal commas only between semicolons. Moodle expects commas.
-        has_decimal_commas = any(
-            re.fullmatch(r"\d+,\d+", cell) for row in self.rows for cell in row
-        )
-        keep = self.lms == "canvas" and self.separator != "," and has_decimal_commas
-        csv.writer(text, delimiter=";" if keep else ",").writerows(self.rows)
-        write(path, text.getvalue().encode("utf-8-sig", "surrogateescape"))
+    def fill(
+        self, assignment: str, grades: list[Outgoing], possible: float, named: str | None
+    ) -> Filled:
+        """Write each final grade into its students' rows, and note everyone who gets none."""
+        column, matches = self._grade_column(assignment, named), self._match(grades)
+        filled = Filled(self.rows[0][column])
+        for person, grade in matches:
+            old = person.row[column].strip()
+            if grade is None:
+                filled.absent.append(str(person))
+                filled.remarks.append(f"{person}: missing")
+            elif old.upper() == "EX" or grade.total is None:
+                reason = "excused" if old.upper() == "EX" else grade.holdup
+                stays = f" (the LMS's {old} stays)" if old else ""
+                filled.remarks.append(f"{person}: {reason}{stays}")
+            else:
+                most = self._most_points(person.row, column)
+                person.row[column] = (
+                    f"{grade.total * (most / possible if most and possible else 1):.2f}"
+                )
+                filled.count += 1
+        matched = {grade for _, grade in matches if grade}
+        if not matched:
+            raise WorkshopError(
+                f"No id in {self.path} belongs to anyone who handed in {assignment}. "
+                "Is it the gradebook of the same LMS, course and assignment?"
+            )
+        for grade in grades:
+            if grade.handed_in and grade not in matched:
+                filled.remarks.append(f"{grade.student}: handed in, but is not in {self.path.name}")
+        filled.remarks += self.advice(column, matches)
+        return filled
+
+    def _grade_column(self, assignment: str, named: str | None) -> int:
+        titles = self.titles()
+        if named is None:
+            found = self.own_columns(assignment)
+        else:
+            found = [i for i, title in titles.items() if simplified(title) == simplified(named)]
+            found = found or [
+                i
+                for i, title in titles.items()
+                if simplified(without_id(title)) == simplified(named)
+            ]
+        if len(found) != 1:
+            choices = "\n".join(f"  {title}" for title in titles.values())
+            raise WorkshopError(
+                f"Which column of {self.path} takes the grade of {assignment}? "
+                f"Add --column with one of:\n{choices}"
+            )
+        return found[0]
+
+    def _match(self, grades: list[Outgoing]) -> list[tuple[Person, Outgoing | None]]:
+        people = self.people(grades)
+        groups = {simplified(person.group) for person in people} - {""}
+        by_group, by_lms_id, by_other_id = defaultdict(list), defaultdict(list), defaultdict(list)
+        for grade in grades:
+            if grade.lms == self.lms and simplified(grade.lms_name) in groups:
+                by_group[simplified(grade.lms_name)].append(grade)
+            elif grade.lms == self.lms:
+                by_lms_id[plain_id(grade.lms_id)].append(grade)
+            elif grade.lms not in ("canvas", "moodle"):  # the other's numbers mean nothing here
+                for each in {plain_id(each) for each in (grade.student, *grade.aliases)}:
+                    by_other_id[each].append(grade)
+
+        matches: list[tuple[Person, Outgoing | None]] = []
+        taken: dict[Outgoing, Person] = {}
+        for person in people:
+            own = [g for g in by_lms_id[plain_id(person.id)] if self.may_match_by_id(person, g)]
+            own += [
+                g for each in person.other_ids if each.strip() for g in by_other_id[plain_id(each)]
+            ]
+            found = list(dict.fromkeys(own + by_group[simplified(person.group)]))
+            found = [grade for grade in found if grade.handed_in] or found[:1]
+            clash = [f"{taken[grade]} and {person}" for grade in own if grade in taken]
+            if len(found) > 1 or clash:
+                which = clash[0] if clash else " and ".join(grade.student for grade in found)
+                raise WorkshopError(
+                    f"{self.path}: {which} share an id, so the grade has no one place."
+                )
+            taken |= dict.fromkeys(own, person)
+            matches.append((person, found[0] if found else None))
+        return matches
+
+    def _most_points(self, row: Row, column: int) -> float | None:
+        if (text := self.maximum(row, column)) is None:
+            return None
+        if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?([eE][+-]?\d\d?)?", text.strip()):
+            raise WorkshopError(
+                f"{self.path}: the most points for {self.rows[0][column]!r} read {text!r}, which "
+                "isn't a plain number. Only assignments that are graded in points can be filled in."
+            )
+        return float(text.replace(",", "."))
 
 
-def read_sheet(path: Path, lms: str) -> Sheet:
+def read_lines(path: Path) -> list[str]:
     if path.stat().st_size > LARGEST_FILE:
         raise WorkshopError(f"{path} is larger than the limit of {LARGEST_FILE // 2**20} MB.")
     # Bytes that aren't UTF-8, as in the names in Excel's plain CSV, pass through unchanged.
     text = path.read_bytes().decode("utf-8-sig", "surrogateescape")
-    lines = io.StringIO(text, newline="").readlines()
-    if lms == "canvas":
-        found = find_row(lines, lambda cells: "id" in cells and "section" in cells)
-        expected = "Canvas's columns Student, ID and Section"
-    else:
-        found = _moodle_header(lines)
-        expected = "Moodle's identifiers, such as 'Participant 123'"
-    if found is None:
-        raise WorkshopError(
-            f"{path} doesn't have {expected}. Use the gradebook as the LMS gives it; "
-            "in a spreadsheet, save it as CSV UTF-8."
-        )
+    return io.StringIO(text, newline="").readlines()
+
+
+def read_rows(path: Path, lines: list[str], separator: str) -> list[Row]:
+    """Return the rows that aren't empty, each as wide as the first."""
     try:
-        read = csv.reader(lines[found[0] :], delimiter=found[1], strict=True)
+        read = csv.reader(lines, delimiter=separator, strict=True)
         rows = [row for row in read if any(cell.strip() for cell in row)]
     except csv.Error as error:
         raise WorkshopError(f"{path} is not valid CSV: {error}.") from None
@@ -76,148 +215,22 @@ def read_sheet(path: Path, lms: str) -> Sheet:
     for row in rows:
         if any(cell.strip() for cell in row[width:]):
             raise WorkshopError(f"{path}: the row of {row[0]!r} has more cells than the header.")
-    return Sheet(path, lms, [(row + [""] * width)[:width] for row in rows], found[1])
+    return [(row + [""] * width)[:width] for row in rows]
 
 
-def fill(sheet: Sheet, standings: list[Standing], column: str | None, auto_only: bool) -> None:
-    """Write each final grade into its student's row, and note everyone who gets none."""
-    target = _grade_column(sheet, standings[0].assignment, column)
-    sheet.filled_column = sheet.rows[0][target]
-    possible = standings[0].possible(Kind.TEST) if auto_only else standings[0].possible()
-    by_id: dict[str, list[Standing]] = {}
-    for standing in standings:
-        for each in _ids_of(standing, sheet.lms):
-            by_id.setdefault(each, []).append(standing)
-
-    matched: dict[str, str] = {}
-    for row, name, ids in _student_rows(sheet):
-        found = list({s.student: s for each in ids for s in by_id.get(each, [])}.values())
-        twice = [f"{matched[s.student]} and {name}" for s in found if s.student in matched]
-        if len(found) > 1 or twice:
-            which = twice[0] if twice else " and ".join(standing.student for standing in found)
-            raise WorkshopError(
-                f"{sheet.path}: {which} share an id, so the grade has no one place."
-            )
-        if not found:
-            sheet.absentees.append(absent(name, standings[0]))
-            sheet.remarks.append(f"{name}: missing")
-            continue
-        standing, old = found[0], row[target].strip()
-        matched[standing.student] = name
-        if reason := "excused" if old.upper() == "EX" else standing.holdup(auto_only):
-            sheet.remarks.append(f"{name}: {reason}" + (f" (the LMS's {old} stays)" if old else ""))
-            continue
-        total = standing.total(auto_only) or 0
-        scale = _maximum(sheet, row, target)
-        row[target] = f"{total * (scale / possible if scale and possible else 1):.2f}"
-        sheet.filled += 1
-    if not matched:
-        raise WorkshopError(
-            f"No id in {sheet.path} belongs to anyone who handed in {standings[0].assignment}. "
-            "Is it the gradebook of the same LMS, course and assignment?"
-        )
-    strangers = [s for s in standings if s.student not in matched and s.status != "missing"]
-    sheet.remarks += [f"{s.student}: handed in, but is not in {sheet.path.name}" for s in strangers]
-    if sheet.lms == "canvas" and _points_possible(sheet, target) is None:
-        sheet.remarks.append(f"There is no Points Possible row, so grades are out of {possible:g}.")
+def as_csv(rows: list[Row], separator: str = ",") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue().encode("utf-8", "surrogateescape")
 
 
-def _moodle_header(lines: list[str]) -> tuple[int, str] | None:
-    if english := find_row(lines, lambda cells: "identifier" in cells and len(cells) > 2):
-        return english
-    # Moodle translates its headers, so look for the first student instead.
-    first = find_row(lines, lambda c: sum(map(bool, c)) > 3 and bool(MOODLE_ID.fullmatch(c[0])))
-    above = [i for i, line in enumerate(lines[: first[0]]) if simplified(line)] if first else []
-    return (above[-1], first[1]) if first and above else None
+def without_id(title: str) -> str:
+    return re.sub(r"\(\d+\)$", "", title)
 
 
-def _grade_column(sheet: Sheet, assignment: str, wanted: str | None) -> int:
-    titles = dict(enumerate(name.strip() for name in sheet.rows[0]))
-    if sheet.lms == "canvas":  # an assignment's header reads "Title (id)"
-        titles = {i: name for i, name in titles.items() if re.search(r"\(\d+\)$", name)} or {
-            i: name for i, name in titles.items() if i > (sheet.column("section") or 0)
-        }
-    short = {i: simplified(re.sub(r"\(\d+\)$", "", name)) for i, name in titles.items()}
-    if wanted is not None:
-        found = [i for i, name in titles.items() if simplified(name) == simplified(wanted)]
-        found = found or [i for i in titles if short[i] == simplified(wanted)]
-    elif sheet.lms == "moodle":
-        found = [i for i in titles if short[i] == "grade"]
-    else:
-        # A title that only mentions the assignment may be another's, so never overwrite there.
-        empty = [i for i in titles if not any(row[i].strip() for row, _, _ in _student_rows(sheet))]
-        found = [i for i in titles if short[i] == simplified(assignment) or len(titles) == 1]
-        found = found or [i for i in empty if simplified(assignment) in short[i]]
-    if len(found) != 1:
-        choices = "\n".join(f"  {name}" for name in titles.values())
-        raise WorkshopError(
-            f"Which column of {sheet.path} takes the grade? Add --column with one of:\n{choices}"
-        )
-    return found[0]
-
-
-def _student_rows(sheet: Sheet) -> list[tuple[Row, str, list[str]]]:
-    """Return each student's row, a name for messages, and the ids to match on."""
-    students = []
-    for row in sheet.rows[1:]:
-        if sheet.lms == "canvas":
-            cells = [row[i].strip() for i, name in enumerate(sheet.header) if name in CANVAS_IDS]
-            number = row[sheet.header.index("id")].strip()
-            name = row[sheet.column("student", "lastname") or 0]
-            if re.fullmatch(r"[\d.,]+E\+\d+", number, re.IGNORECASE):
-                raise WorkshopError(
-                    f"{sheet.path}: a spreadsheet rounded the id {number}. Download it again."
-                )
-        else:
-            found = MOODLE_ID.search(row[sheet.column("identifier") or 0])
-            number, name = found[1] if found else "", row[sheet.column("fullname") or 1]
-            cells = [
-                row[i]
-                for i, name in enumerate(sheet.header)
-                if name in ("emailaddress", "idnumber")
-            ]
-        if number:
-            ids = [f"lms {_plain_id(number)}", *(_plain_id(cell) for cell in cells if cell.strip())]
-            students.append(
-                (row, f"{name.strip()} ({number})".encode(errors="replace").decode(), ids)
-            )
-    return students
-
-
-def _ids_of(standing: Standing, lms: str) -> set[str]:
-    if standing.result.lms == lms:
-        return {f"lms {_plain_id(standing.result.lms_id)}"}
-    if standing.result.lms in ("canvas", "moodle"):  # the other system's numbers mean nothing here
-        return set()
-    return {_plain_id(each) for each in [standing.student, *standing.aliases]}
-
-
-def _plain_id(text: str) -> str:
+def plain_id(text: str) -> str:
     """Undo what a spreadsheet does to an id: leading zeros, digit groups, a decimal point."""
     text = text.strip().casefold()
     if re.fullmatch(r"\d{1,3}([,. '\u00a0\u202f]\d{3})+|\d+([.,]0{1,2})?", text):
         return re.sub(r"[.,]0{1,2}$|\D", "", text).lstrip("0")
     return text
-
-
-def _points_possible(sheet: Sheet, target: int) -> str | None:
-    """Read Canvas's Points Possible row: it has no id, and stands above the students."""
-    above = takewhile(lambda row: not row[sheet.header.index("id")].strip(), sheet.rows[1:])
-    rows = (
-        r for r in above if "pointspossible" in map(simplified, r) or re.search(r"\d", r[target])
-    )
-    return next((row[target] for row in rows), None)
-
-
-def _maximum(sheet: Sheet, row: Row, target: int) -> float | None:
-    if sheet.lms == "canvas":
-        if (text := _points_possible(sheet, target)) is None:
-            return None
-    else:  # in any language, the maximum stands right after the grade
-        text = (row + [""])[sheet.column("maximumgrade") or target + 1]
-    if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?([eE][+-]?\d\d?)?", text.strip()):
-        raise WorkshopError(
-            f"{sheet.path}: the most points for {sheet.rows[0][target]!r} read {text!r}, which is "
-            "not a plain number. Only assignments that are graded in points can be filled in."
-        )
-    return float(text.replace(",", "."))

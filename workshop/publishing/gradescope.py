@@ -1,27 +1,14 @@
-"""Gradescope's autograder: building its zip, and what runs inside it."""
+"""Building the zip of Gradescope's autograder. `commands/autograder.py` is what runs there."""
 
-import json
-import os
 import re
-import shutil
-import sys
 from importlib import metadata
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 from workshop import HELPERS
 from workshop.course.folders import CONFIG_FILE, Course
-from workshop.course.master import Kind, read_masters
+from workshop.course.master import read_masters
 from workshop.course.python_source import imported_modules
-from workshop.files import files_in, write, zipped
-from workshop.grading.autograded import read_labelled_cells
-from workshop.grading.results import Result
-from workshop.grading.student import Examiner
-from workshop.lms.names import Label
-from workshop.sandbox.pool import Sandbox
-from workshop.submissions.archives import folder_entries, notebooks_first
-from workshop.submissions.originals import Inbox
+from workshop.files import files_in, zipped
 
 PACKAGE = Path(__file__).parent.parent
 NOT_NEEDED_THERE = re.compile("sphinx|myst|typer|.*extra ==")
@@ -56,77 +43,6 @@ def build(course: Course, assignment: str) -> Path:
     }
     files["requirements.txt"] = "\n".join([*needs, *sorted(extra), ""]).encode()
     path = course.root / "build" / f"gradescope-{assignment}.zip"
-    write(path, zipped(files.items()))
+    with course.own_files() as own_files:
+        own_files.write(path, zipped(files.items()))
     return path
-
-
-def run(root: Path) -> None:
-    """Grade `root`/submission, and write `root`/results/results.json."""
-    with (
-        Sandbox("container" if os.geteuid() == 0 else "full") as sandbox,
-        TemporaryDirectory(dir=root / "source") as folder,
-    ):
-        shutil.copytree(root / "source" / "course", folder, dirs_exist_ok=True)
-        course = Course(Path(folder))
-        if course.root != Path(folder).resolve():  # the instructor's settings name their own folder
-            course.root, course.directory.root = Path(folder), folder
-        (assignment,) = course.assignments()
-        sandbox.secrets.append(root)
-        examiner = Examiner(course, assignment, sandbox)
-        inbox = Inbox(course, assignment, "student")
-        entries = notebooks_first(folder_entries(root / "submission"))
-        inbox.receive("Gradescope", ((Label("student", entry.path), entry) for entry in entries))
-        results = _results(examiner, examiner.examine(inbox, Result()))
-    write(root / "results" / "results.json", json.dumps(results, indent=1))
-
-
-def _results(examiner: Examiner, result: Result) -> dict[str, Any]:
-    tests = []
-    folder = examiner.course.folder("autograded", examiner.assignment, "student")
-    for master in examiner.masters:
-        for test in master.of_kind(Kind.TEST):
-            notebook = result.notebooks[master.name]
-            cells = read_labelled_cells(folder / f"{master.name}.ipynb", notebook.key)
-            said = [_text(output) for output in cells.get(test.id, {}).get("outputs", [])]
-            score, mistake = notebook.findings[test.id].score, notebook.findings[test.id].mistake
-            said += [f"The mistake: {mistake}."] if mistake else []
-            tests.append(
-                {
-                    "name": f"{master.name}: {test.id}",
-                    "score": score,
-                    "max_score": test.points,
-                    "status": "passed" if score == test.points else "failed",
-                    "output": "\n".join(filter(None, said)),
-                    "output_format": "text",
-                    # Or students could probe the hidden tests by handing in again and again.
-                    "visibility": "after_published",
-                }
-            )
-    # A doubt compares scores, which students mustn't see yet, so it goes to the instructor's log.
-    print("\n".join(result.all_doubts + result.all_notes))
-    read = [f"Read {name} from {nb.file_name}." for name, nb in result.notebooks.items() if nb.file]
-    if result.unreadable:
-        read.insert(0, "Some of your work could not be read. Hand in the .ipynb files themselves.")
-    return {
-        "score": sum(test["score"] for test in tests),
-        "output": "\n".join(read + result.notes),
-        "output_format": "text",
-        "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status, "doubts": result.all_doubts},
-        "tests": tests,
-    }
-
-
-def _text(output: dict[str, Any]) -> str:
-    if output["output_type"] == "error":
-        return output["traceback"][0]
-    data = output.get("data", {})
-    return (
-        output.get("text")
-        or data.get("text/markdown", "").replace("**", "")
-        or data.get("text/plain", "")
-    )
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]).resolve())

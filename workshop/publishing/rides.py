@@ -1,11 +1,13 @@
 """Turning trip files into the histogram that `helpers.load_durations()` expands."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 
 from helpers.trips import LONGEST_SECONDS, SHORTEST_SECONDS, read_durations
 from workshop import WorkshopError
+from workshop.files import write
 
 FEWEST_RIDES = 3000  # the notebooks take slices of up to 2,000 training rides
 
@@ -30,3 +32,14 @@ def ride_histogram(sources: list[str], origin: str, most: int) -> tuple[str, int
         counts = np.random.default_rng(0).multivariate_hypergeometric(counts, most)
     stored = {"origin": origin, "rides_per_second": counts.tolist()}
     return json.dumps(stored) + "\n", int(counts.sum()), found
+
+
+def write_histograms(paths: list[Path], histogram: str) -> None:
+    """Write over an earlier histogram, and over nothing else."""
+    for path in paths:
+        if path.exists() and b'"rides_per_second"' not in path.read_bytes():
+            raise WorkshopError(
+                f"{path} is in the way: it isn't a histogram of rides. Move it first."
+            )
+    for path in paths:
+        write(path, histogram)

@@ -2,17 +2,18 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 
+from helpers.data import HISTOGRAM_FILE
 from workshop import WorkshopError
 from workshop.course.folders import Course
 from workshop.course.master import Kind, Master, read_masters, read_notebook
-from workshop.course.set_up_cell import HISTOGRAM_FILE, QUESTIONS_FILE
+from workshop.course.set_up_cell import QUESTIONS_FILE
 from workshop.files import digest, files_in, write, zipped
 from workshop.publishing.release import refuse_leaks
 from workshop.publishing.site_pages import Page
@@ -22,29 +23,29 @@ TEMPLATES = Path(__file__).parent / "templates" / "site"
 
 
 def build_site(course: Course, assignments: list[str], with_answers: list[str]) -> Path:
-    site, work = course.root / "build" / "site", course.root / "build" / "site-work"
-    files = _sources(course, assignments, with_answers)
-    stamp = digest(list(files), *files.values())
-    if (site / ".stamp").exists() and (site / ".stamp").read_text() == stamp:
-        return site
-
-    # Start from nothing: Sphinx would leave an earlier build's answers in its images and index.
-    for folder in (work, site):
-        shutil.rmtree(folder, ignore_errors=True)
-    for name, data in files.items():
-        write(work / "source" / name, data)
-    command = [sys.executable, "-m", "sphinx", "-W", "-q", "-d", "doctrees", "source", "html"]
-    sphinx = subprocess.run(command, cwd=work, capture_output=True, text=True)
-    if sphinx.returncode:
-        problems = sphinx.stderr.replace(f"{work}/source/", "")[-3000:]
-        raise WorkshopError(
-            f"Sphinx found problems in these pages. Mend their sources.\n{problems}"
-        )
-    (work / "html").rename(site)
-    shutil.rmtree(work)
-    write(site / ".nojekyll", "")
-    write(site / ".stamp", stamp)
+    site, sources = course.root / "build" / "site", _sources(course, assignments, with_answers)
+    stamp = digest(list(sources), *sources.values()).encode()
+    with course.own_files() as own:
+        is_whole = own.holds(site / ".stamp") and all(map(own.holds, own.listed_in(site)))
+        if not is_whole or (site / ".stamp").read_bytes() != stamp:
+            own.fill(site, _built(sources) | {".nojekyll": b"", ".stamp": stamp})
     return site
+
+
+def _built(sources: dict[str, bytes]) -> dict[str, bytes]:
+    """Start from nothing: Sphinx would leave an earlier build's answers in its images and index."""
+    with TemporaryDirectory() as folder:
+        work = Path(folder).resolve()
+        for name, data in sources.items():
+            write(work / "source" / name, data)
+        command = [sys.executable, "-m", "sphinx", "-W", "-q", "-d", "doctrees", "source", "html"]
+        sphinx = subprocess.run(command, cwd=work, capture_output=True, text=True)
+        if sphinx.returncode:
+            problems = sphinx.stderr.replace(f"{work}/source/", "")[-3000:]
+            raise WorkshopError(
+                f"Sphinx found problems in these pages. Mend their sources.\n{problems}"
+            )
+        return files_in(work / "html")
 
 
 def _sources(course: Course, assignments: list[str], with_answers: list[str]) -> dict[str, bytes]:

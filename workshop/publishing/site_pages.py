@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from workshop.course.master import Kind, Master, MasterCell
 from workshop.files import digest
-from workshop.markup import inline_attachments
+from workshop.markup.pictures import inline_attachments
 
 IN_THE_NOTEBOOK = "{.in-notebook}\nRun this in your notebook to see the result."
 

@@ -3,7 +3,9 @@
 import copy
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
@@ -14,36 +16,40 @@ from workshop import WorkshopError
 from workshop.course.folders import QUIET, Course
 from workshop.course.hooks import DropLeftovers
 from workshop.course.master import read_notebook
-from workshop.files import digest, files_in, write
+from workshop.files import digest, write
 from workshop.publishing.notebook_runs import run_notebook
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def solution_path(course: Course, source: Path) -> Path:
-    return course.root / "solutions" / source.parent.name / source.name
+    return course.solutions / source.parent.name / source.name
 
 
 def write_solutions(course: Course, assignment: str, only_stale: bool = False) -> None:
-    folder, files = course.root / "solutions" / assignment, course.support_files(assignment)
-    sources = course.notebooks(assignment)
-    for name in files_in(folder).keys() - {*files, *(source.name for source in sources)}:
-        (folder / name).unlink()
-    for name, data in files.items():
-        write(folder / name, data)
-    due = [source for source in sources if not (only_stale and is_current(course, source))]
-    with ThreadPoolExecutor(2) as pool:
+    files, sources = course.support_files(assignment), course.notebooks(assignment)
+    kept = [source for source in sources if only_stale and is_current(course, source)]
+    due = [source for source in sources if source not in kept]
+    # They run elsewhere, so that what they write lands on nothing of the instructor's.
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        for name, data in files.items():
+            write(Path(folder, name), data)
         for source, notebook in zip(
-            due, pool.map(lambda s: _executed(course, s), due), strict=True
+            due, pool.map(partial(_executed, course, Path(folder)), due), strict=True
         ):
-            write(solution_path(course, source), nbformat.writes(notebook) + "\n")
+            files[source.name] = (nbformat.writes(notebook) + "\n").encode()
+    files |= {source.name: solution_path(course, source).read_bytes() for source in kept}
+    with course.own_solutions() as own:
+        own.fill(course.solutions / assignment, files)
 
 
 def is_current(course: Course, source: Path) -> bool:
     """Tell whether the stored solution was run from this source, and not edited since."""
-    if not solution_path(course, source).exists():
+    try:
+        stored = read_notebook(solution_path(course, source))
+    except (OSError, ValueError, nbformat.ValidationError):
         return False
-    stored, fresh = read_notebook(solution_path(course, source)), _unexecuted(course, source)
+    fresh = _unexecuted(course, source)
     same_cells = [cell.source for cell in stored.cells] == [cell.source for cell in fresh.cells]
     return same_cells and stored.metadata.get("workshop") == fresh.metadata.workshop
 
@@ -63,11 +69,11 @@ def _unexecuted(course: Course, source: Path) -> NotebookNode:
     return notebook
 
 
-def _executed(course: Course, source: Path) -> NotebookNode:
+def _executed(course: Course, folder: Path, source: Path) -> NotebookNode:
     notebook = _unexecuted(course, source)
     metadata = copy.deepcopy(notebook.metadata)
     try:
-        run_notebook(notebook, solution_path(course, source).parent)
+        run_notebook(notebook, folder)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         cause = (
             f"{error.ename}: {error.evalue}"

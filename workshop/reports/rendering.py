@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
@@ -9,10 +10,26 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from workshop.markup import to_html
+from workshop.markup.safe_html import to_html
 
 LONGEST_CODE = 20_000
 _lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
+
+
+def stamp(fingerprint: str) -> str:
+    """Return a page's first line, which says what it was made from."""
+    return f"<!DOCTYPE html><!-- {fingerprint} -->\n"
+
+
+def has_stamp(path: Path, fingerprint: str) -> bool:
+    if not path.is_file():
+        return False
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.readline() == stamp(fingerprint)
+
+
+def as_points(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 2):g}"
 
 
 @lru_cache(maxsize=256)
@@ -35,7 +52,7 @@ templates = jinja2.Environment(
 templates.filters |= {
     "markdown": _markdown,
     "code": _code,
-    "points": lambda value: "–" if value is None else f"{round(value, 2):g}",
+    "points": as_points,
     "percent": lambda share: f"{share:.0%}",
     "uncoloured": lambda text: re.sub(r"\x1b\[[\d;]*m", "", text),
 }

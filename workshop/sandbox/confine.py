@@ -1,33 +1,28 @@
 """Taking a process's freedoms away, for good, before it runs a student's code. Linux only.
 
-Landlock decides which files it may touch. A seccomp filter refuses the system calls that Landlock
-doesn't cover on every kernel, and asks the warden before each new process or thread.
+Landlock decides which files it may touch. A seccomp filter refuses other system calls, and asks the
+warden before each signal and each new process. Newer kernels could guard signals with Landlock, but
+one way for all means that a grade doesn't depend on the kernel.
 """
 
 import contextlib
 import ctypes
 import errno
 import os
-import site
 import struct
 import subprocess
 import sys
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from workshop import HELPERS, STARTER
+from workshop.sandbox.readable import READ_DIR, READ_FILE, Rule
 
 NOBODY = 65534
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
 
 # Landlock's system calls have these numbers on every architecture.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1, 2, 4, 8, 1 << 14
-SCOPE_SIGNALS, SCOPE_SINCE_VERSION = 2, 6
-SYSTEM_PATHS = """/usr /lib /lib64 /bin /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime
-    /etc/mime.types /dev/urandom /dev/random /dev/zero /proc/cpuinfo /proc/meminfo
-    /sys/devices/system/cpu"""
+WRITE_FILE, TRUNCATE = 2, 1 << 14
 
 ALLOW, ASK_WARDEN, FAIL_WITH = 0x7FFF0000, 0x7FC00000, 0x00050000
 NOT_EQUAL, MASKED_EQUAL = 1, 7
@@ -39,13 +34,14 @@ REFUSED_CALLS = """
     ptrace process_vm_readv process_vm_writev pidfd_getfd perf_event_open bpf userfaultfd syslog
     setpriority ioprio_set sched_setscheduler sched_setparam sched_setattr
     truncate fallocate inotify_add_watch fanotify_init"""
+SIGNAL_CALLS = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo"  # each names its target first
 # Landlock doesn't guard a file's mode, owner or times. These do nothing, so that copying works.
 IGNORED_CALLS = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"""
-# By number, as libseccomp may not know them yet: openat2, fchmodat2, setxattrat, removexattrat
-# and file_setattr. Callers fall back on the older calls.
-UNAVAILABLE_CALLS = [437, 452, 463, 466, 469]
+# By number, as libseccomp may not know them yet: pidfd_send_signal, openat2, fchmodat2, setxattrat,
+# removexattrat and file_setattr. Callers fall back on the older calls.
+UNAVAILABLE_CALLS = [424, 437, 452, 463, 466, 469]
 
 
 class Comparison(ctypes.Structure):
@@ -98,77 +94,46 @@ def limit_resources(memory: int, disk: int) -> None:
         resource.setrlimit(kind, (most, most))
 
 
-def confine(scratch: Path, readable: list[tuple[str, int]]) -> int:
-    """Confine this process. Returns the descriptor on which the warden hears of new processes."""
+def confine(scratch: Path, readable: list[Rule], landlock: int) -> int:
+    """Confine this process. Returns the descriptor on which the kernel asks the warden."""
     prctl(PR_SET_NO_NEW_PRIVS, 1)
-    _restrict_files(scratch, readable)
+    _restrict_files(scratch, readable, landlock)
     no_capabilities = struct.pack("Ii", 0x20080522, 0), bytes(24)
     _checked(_libc().capset(*no_capabilities))  # root is now an ordinary user
     return _filter_calls()
 
 
-def become_nobody(scratch: Path, readable: list[tuple[str, int]], most_tasks: int) -> int | None:
+def become_nobody(scratch: Path, readable: list[Rule], landlock: int, tasks: int) -> int | None:
     """In a container that is ours alone, rely on file modes, and add what else the kernel has."""
     import resource
 
     for path in [scratch, *scratch.rglob("*")]:
-        os.chown(path, NOBODY, NOBODY)
-    resource.setrlimit(resource.RLIMIT_NPROC, (4 * most_tasks, 4 * most_tasks))
+        os.lchown(path, NOBODY, NOBODY)
+    resource.setrlimit(resource.RLIMIT_NPROC, (4 * tasks, 4 * tasks))
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)
     prctl(PR_SET_NO_NEW_PRIVS, 1)
-    if landlock_version():
-        _restrict_files(scratch, readable)
+    if landlock:
+        _restrict_files(scratch, readable, landlock)
     with contextlib.suppress(OSError):
         return _filter_calls() if _libseccomp() else None
     return None
 
 
 @cache
-def readable_paths(secrets: tuple[str, ...]) -> list[tuple[str, int]]:
-    """Return (path, rights) for Python and the system's libraries, without the `secrets`."""
-    modules = [Path(entry).resolve() for entry in sys.path if entry]
-    hidden = {path.resolve() for path in [*map(Path, secrets), STARTER]}
-    hidden |= {folder / "workshop" for folder in modules}  # a wheel holds the solutions
-    python = [
-        Path(prefix, part).resolve()
-        for prefix in (sys.prefix, sys.base_prefix)
-        for part in ("bin", "lib", "lib64", "share", "pyvenv.cfg")
-    ]
-    # A course may have its .venv inside it.
-    trusted = [*python, HELPERS.resolve(), Path(site.getusersitepackages()).resolve()]
-
-    def without_secrets(path: Path) -> Iterator[tuple[str, int]]:
-        inside_secret = not hidden.isdisjoint(path.parents)
-        if path in hidden or not os.access(path, os.F_OK):
-            return
-        if inside_secret and not any(map(path.is_relative_to, trusted)):
-            return
-        if not any(secret.is_relative_to(path) and secret.exists() for secret in hidden):
-            yield str(path), EXECUTE | READ_FILE | (READ_DIR if path.is_dir() else 0)
-            return
-        # Landlock can only allow, so allow the secret's siblings one by one.
-        if path in modules:
-            yield str(path), READ_DIR
-        for child in path.iterdir():
-            if not child.is_symlink():
-                yield from without_secrets(child)
-
-    system = [Path(path).resolve() for path in SYSTEM_PATHS.split()]
-    return sorted(
-        {rule for path in {*system, *trusted, *modules} for rule in without_secrets(path)}
-    )
+def call_numbers(calls: str) -> list[int]:
+    seccomp = _libseccomp()
+    assert seccomp is not None
+    return [seccomp.seccomp_syscall_resolve_name(name) for name in calls.encode().split()]
 
 
-def _restrict_files(scratch: Path, readable: list[tuple[str, int]]) -> None:
-    version = landlock_version()
+def _restrict_files(scratch: Path, readable: list[Rule], version: int) -> None:
     everything = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
-    scope = SCOPE_SIGNALS if version >= SCOPE_SINCE_VERSION else 0
-    handled = struct.pack("QQQ", everything, 0, scope)
+    handled = struct.pack("Q", everything)
     ruleset = _checked(_libc().syscall(CREATE_RULESET, handled, len(handled), 0))
     own = [
-        (str(scratch), everything),
+        *((str(folder), everything) for folder in scratch.iterdir()),
         (os.devnull, (READ_FILE | WRITE_FILE | TRUNCATE) & everything),
         ("/proc/self", READ_FILE | READ_DIR),
     ]
@@ -190,8 +155,7 @@ def _filter_calls() -> int:
 
     def add(action: int, calls: str | int, *conditions: tuple[int, int, int, int]) -> None:
         array = (Comparison * len(conditions))(*(Comparison(*each) for each in conditions))
-        names = calls.encode().split() if isinstance(calls, str) else []
-        for call in map(seccomp.seccomp_syscall_resolve_name, names) if names else [calls]:
+        for call in call_numbers(calls) if isinstance(calls, str) else [calls]:
             if seccomp.seccomp_rule_add_array(rules, action, call, len(conditions), array) < 0:
                 raise OSError(f"seccomp can't filter {calls}")
 
@@ -206,17 +170,14 @@ def _filter_calls() -> int:
         add(refuse, "socketpair", (1, MASKED_EQUAL, 0xF, datagrams))
     for call, flags in [("open", 1), ("openat", 2)]:  # before Linux 6.2, this empties any file
         add(refuse, call, (flags, MASKED_EQUAL, os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC))
-    if landlock_version() < SCOPE_SINCE_VERSION:  # signals could reach other processes
-        add(
-            refuse,
-            "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo",
-            (0, NOT_EQUAL, os.getpid(), 0),
-        )
-        add(refuse, "pidfd_send_signal")
-        for call, command in [("fcntl", 8), ("fcntl", 15), ("ioctl", 0x8901), ("ioctl", 0x8902)]:
-            add(refuse, call, (1, MASKED_EQUAL, low_bits, command))  # each names SIGIO's target
+    add(ASK_WARDEN, SIGNAL_CALLS, (0, NOT_EQUAL, os.getpid(), 0))
+    for call, command in [("fcntl", 8), ("fcntl", 15), ("ioctl", 0x8901), ("ioctl", 0x8902)]:
+        add(refuse, call, (1, MASKED_EQUAL, low_bits, command))  # each names SIGIO's target
     if seccomp.seccomp_load(rules) < 0:
-        raise OSError("the kernel refused the seccomp filter")
+        raise OSError(
+            "the kernel refused the seccomp filter. Under WSL 2, set networkingMode=NAT in "
+            ".wslconfig: mirrored networking holds the one seccomp listener"
+        )
     return seccomp.seccomp_notify_fd(rules)
 
 
@@ -242,4 +203,4 @@ def _checked(result: int) -> int:
 
 
 if __name__ == "__main__":
-    confine(Path("/"), [])
+    confine(Path("/usr"), [], landlock_version())

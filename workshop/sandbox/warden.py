@@ -1,6 +1,9 @@
 """Watching a runner from outside, and ending it if it passes a limit."""
 
 import contextlib
+import ctypes
+import errno
+import math
 import os
 import select
 import signal
@@ -14,10 +17,13 @@ from pathlib import Path
 
 import psutil
 
+from workshop.sandbox.confine import SIGNAL_CALLS, call_numbers
+
 PATROL = 0.1  # seconds between two looks
 GRACE = 2  # seconds in which the runner may stop the code by itself
 # From linux/seccomp.h
-RECEIVE, RESPOND, CONTINUE, TRY_AGAIN = 0xC0502100, 0xC0182101, 1, -11
+RECEIVE, RESPOND, CONTINUE = 0xC0502100, 0xC0182101, 1
+REQUEST = struct.Struct("QIIiIQ6q")  # its id, the process, flags, the call, two more, and arguments
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,13 @@ class Limits:
     memory: int = 2048 * 2**20
     disk: int = 256 * 2**20
     tasks: int = 64  # processes and threads at once
+    shortest_wait: float = 20
+    deadline: float = math.inf  # by time.monotonic(), for all runners
 
     @property
     def waiting(self) -> float:
         """The wall-clock limit: so generous that a busy machine changes no grade."""
-        return max(20, 6 * self.seconds)
+        return max(self.shortest_wait, 6 * self.seconds)
 
 
 class Warden(threading.Thread):
@@ -63,7 +71,9 @@ class Warden(threading.Thread):
             if time.monotonic() >= next_look and not self._ended.is_set():
                 with contextlib.suppress(psutil.Error):  # one of them has just ended
                     self.exhausted = self._look()
-                if time.monotonic() - self._step[1] > self.limits.waiting:
+                if time.monotonic() > min(
+                    self._step[1] + self.limits.waiting, self.limits.deadline
+                ):
                     self.exhausted = self.exhausted or "waiting"
                 next_look = time.monotonic() + PATROL
         if self.exhausted and not self._ended.is_set():
@@ -89,7 +99,7 @@ class Warden(threading.Thread):
         )
 
     def _wait(self, seconds: float) -> None:
-        """Wait, and meanwhile answer the kernel, which asks before each new process or thread."""
+        """Wait, and meanwhile answer the kernel, which asks before each signal or new process."""
         if self.listener is None:
             self._ended.wait(seconds)
             return
@@ -102,14 +112,31 @@ class Warden(threading.Thread):
                 self._ended.wait(seconds)
                 return
             with contextlib.suppress(OSError, psutil.Error):  # the caller has just ended
-                request = fcntl.ioctl(self.listener, RECEIVE, bytes(80))
-                if self._tasks >= self.limits.tasks:
-                    with contextlib.suppress(psutil.Error):
-                        self._tasks = sum(member.num_threads() for member in self._family())
-                allowed = self._tasks < self.limits.tasks
-                self._tasks += allowed
-                answer = (0, 0, CONTINUE) if allowed else (0, TRY_AGAIN, 0)
-                fcntl.ioctl(self.listener, RESPOND, request[:8] + struct.pack("qiI", *answer))
+                request = REQUEST.unpack(fcntl.ioctl(self.listener, RECEIVE, bytes(REQUEST.size)))
+                id, call, first_argument = request[0], request[3], request[6]
+                if call in call_numbers(SIGNAL_CALLS):
+                    error = self._objection_to_signal(ctypes.c_int(first_argument).value)
+                else:
+                    error = self._objection_to_new_task()
+                answer = struct.pack("QqiI", id, 0, -error, 0 if error else CONTINUE)
+                fcntl.ioctl(self.listener, RESPOND, answer)
+
+    def _objection_to_signal(self, target: int) -> int:
+        """Return an error number, or 0 if the target is the runner's own group, or in it."""
+        try:
+            group = os.getpgid(target) if target > 0 else -target or self.process.pid
+        except ProcessLookupError:
+            return errno.ESRCH
+        return 0 if group == self.process.pid else errno.EPERM
+
+    def _objection_to_new_task(self) -> int:
+        if self._tasks >= self.limits.tasks:
+            with contextlib.suppress(psutil.Error):
+                self._tasks = sum(member.num_threads() for member in self._family())
+        if self._tasks >= self.limits.tasks:
+            return errno.EAGAIN
+        self._tasks += 1
+        return 0
 
     def _family(self) -> list[psutil.Process]:
         if sys.platform != "linux":
@@ -117,7 +144,8 @@ class Warden(threading.Thread):
         family = []
         for pid in psutil.pids():  # by group, as an orphan is nobody's child
             with contextlib.suppress(OSError, psutil.Error):
-                family += [psutil.Process(pid)] if os.getpgid(pid) == self.process.pid else []
+                if os.getpgid(pid) == self.process.pid:
+                    family.append(psutil.Process(pid))
         return family
 
     def _kill(self) -> bool:
@@ -139,7 +167,8 @@ def _disk_use(scratch: Path, family: list[psutil.Process]) -> float:
     while folders:
         try:
             for entry in list(os.scandir(folders.pop())):
-                folders += [entry.path] if entry.is_dir(follow_symlinks=False) else []
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
                 with contextlib.suppress(FileNotFoundError):
                     total += max(4096, entry.stat(follow_symlinks=False).st_size)
         except (FileNotFoundError, NotADirectoryError):

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Entry:
     path: str  # with / between its parts; it is only ever used as text
     size: int
     opener: Callable[[], bytes]
+    modified: str = ""  # in local time, which is all that a zip holds; later times sort later
 
     def read(self) -> bytes:
         if self.size > LARGEST_FILE:
@@ -69,7 +71,9 @@ def folder_entries(folder: Path) -> list[Entry]:
         if path.is_symlink():  # it could point at the solutions
             entries.append(Entry(name, 0, _refuse_link))
         elif path.is_file():
-            entries.append(Entry(name, path.stat().st_size, path.read_bytes))
+            info = path.stat()
+            modified = datetime.fromtimestamp(info.st_mtime).isoformat()
+            entries.append(Entry(name, info.st_size, path.read_bytes, modified))
     return [entry for entry in entries if not SYSTEM_FILE.search(entry.path)]
 
 
@@ -85,7 +89,9 @@ def zip_entries(file: Path | io.BytesIO) -> list[Entry]:
             name = name.encode("cp437", "replace").decode(errors="replace")
         name = "/".join(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
         if name and not info.filename.endswith(("/", "\\")) and not SYSTEM_FILE.search(name):
-            entries.append(Entry(name, info.file_size, partial(_read_member, archive, info)))
+            modified = "{}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*info.date_time)
+            opener = partial(_read_member, archive, info)
+            entries.append(Entry(name, info.file_size, opener, modified))
     return entries
 
 

@@ -1,57 +1,84 @@
 """Sorting a class's download, a zip or a folder, by student."""
 
+import contextlib
 import io
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workshop import WorkshopError
-from workshop.lms.names import (
-    BLACKBOARD,
-    Label,
-    blackboard_usernames,
-    canvas_numbered,
-    read_label,
-)
+from workshop.files import digest
+from workshop.lms import blackboard, brightspace, canvas, moodle
+from workshop.lms.labels import Label
 from workshop.submissions import archives
 from workshop.submissions.archives import Entry, Unreadable
+
+WHAT_TO_GIVE = "Give the zip from your LMS, or a folder of <student>/*.ipynb."
 
 
 @dataclass
 class Download:
     # Each student's files, under the key (LMS, id), or ("", folder name).
-    students: dict[tuple[str, str], list[tuple[Label, Entry]]] = field(default_factory=dict)
-    strays: list[str] = field(default_factory=list)  # files that belong to no student
+    students: dict[tuple[str, str], list[tuple[Label, Entry]]]
+    strays: list[str]  # files that belong to no student, and are no notebooks
+    fingerprint: str  # the same only for the same download
 
 
-def read_download(source: Path) -> Download:
+def read_download(source: Path, notebooks: list[str]) -> Download:
+    """`notebooks` are the names of the course's own."""
     try:
         entries = (
             archives.folder_entries(source) if source.is_dir() else archives.zip_entries(source)
         )
     except Unreadable as problem:
-        raise WorkshopError(
-            f"{source} {problem}. Give the zip from your LMS, or a folder of <student>/*.ipynb."
-        ) from None
+        raise WorkshopError(f"{source} {problem}. {WHAT_TO_GIVE}") from None
     _check_size(source, entries)
     entries = [inner for entry in _unwrapped(entries, source) for inner in _as_folder(entry)]
     entries = _unwrapped(entries, source)
-    usernames, numbered = _usernames(entries), canvas_numbered(entry.path for entry in entries)
 
-    download, by_student = Download(), defaultdict(list)
+    labels, by_student, strays = _labels(entries, notebooks), defaultdict(list), []
     for entry in archives.notebooks_first(entries):
-        if label := read_label(entry.path, usernames, numbered):
+        if label := labels.get(entry.path):
             by_student[label.lms, label.id or label.name].append((label, entry))
         else:
-            download.strays.append(entry.path)
-    if not by_student:
-        found = f" It holds {', '.join(download.strays[:3])}." if download.strays else ""
-        raise WorkshopError(
-            f"No file in {source} belongs to a student.{found} "
-            "Give the zip from your LMS, or a folder of <student>/*.ipynb."
-        )
-    download.students = dict(sorted(by_student.items()))
-    return download
+            strays.append(entry.path)
+    unclaimed = [path for path in strays if path.lower().endswith((".ipynb", ".zip"))]
+    if unclaimed or not by_student:
+        names = ", ".join((unclaimed or strays)[:3])
+        cause = f"Nothing shows whose these files are: {names}" if names else "It is empty"
+        raise WorkshopError(f"{source} was not graded. {cause}. {WHAT_TO_GIVE}")
+    listing = [(entry.path, entry.size, entry.modified) for entry in entries]
+    return Download(dict(sorted(by_student.items())), strays, digest(listing))
+
+
+def read_label(path: str) -> Label | None:
+    """Read one path by itself. The rest of its download may show that it means something else."""
+    folder, _, rest = path.partition("/")
+    return (
+        moodle.read_name(path)
+        or brightspace.read_name(path)
+        or blackboard.read_name(path)
+        or (Label(folder, rest) if rest else canvas.read_name(path))
+    )
+
+
+def _labels(entries: list[Entry], notebooks: list[str]) -> dict[str, Label]:
+    labels = {entry.path: label for entry in entries if (label := read_label(entry.path))}
+    like_canvas = [path for path, label in labels.items() if label.lms == "canvas"]
+    for path in like_canvas:
+        del labels[path]
+    labels |= canvas.read_names(like_canvas, notebooks)
+
+    receipts = {label.id: "" for label in labels.values() if label.lms == "blackboard"}
+    for entry in entries:
+        if (label := labels.get(entry.path)) and label.file == blackboard.RECEIPT:
+            with contextlib.suppress(Unreadable):
+                receipts[label.id] = entry.read()[:1000].decode(errors="replace")
+    usernames = blackboard.usernames(receipts)
+    return {
+        path: replace(label, id=usernames[label.id]) if label.lms == "blackboard" else label
+        for path, label in labels.items()
+    }
 
 
 def _check_size(source: Path, entries: list[Entry]) -> None:
@@ -70,36 +97,23 @@ def _unwrapped(entries: list[Entry], source: Path) -> list[Entry]:
     if len(tops) != 1 or not all("/" in entry.path for entry in entries):
         return entries
     inner = [replace(entry, path=entry.path.partition("/")[2]) for entry in entries]
-    labels = [label for entry in inner if (label := read_label(entry.path, {}))]
+    labels = [label for entry in inner if (label := read_label(entry.path))]
     senders = {label.id or label.name for label in labels if label.lms or source.is_file()}
     named_as_class = tops.pop().lower() in ("submissions", "submitted", source.stem.lower())
-    outer = read_label(entries[0].path, {})
+    outer = read_label(entries[0].path)
     is_class = len(labels) > len(inner) / 2 and (len(senders) > 1 or named_as_class)
     return _unwrapped(inner, source) if is_class and not (outer and outer.lms) else entries
 
 
 def _as_folder(entry: Entry) -> list[Entry]:
     """Read a loose student_01.zip as that student's folder, and a loose class zip as a class."""
-    if not entry.path.lower().endswith(".zip") or read_label(entry.path, {}):
+    if not entry.path.lower().endswith(".zip") or read_label(entry.path):
         return [entry]
     try:
         inside = archives.zip_entries(io.BytesIO(entry.read()))
     except Unreadable:
         inside = []
-    labels = [read_label(inner.path, {}) for inner in inside]
+    labels = [read_label(inner.path) for inner in inside]
     if len({label.id for label in labels if label and label.lms and len(label.id) > 1}) > 1:
         return inside
     return [replace(entry, path=f"{entry.path[:-4]}/{entry.path}")]
-
-
-def _usernames(entries: list[Entry]) -> dict[str, str]:
-    receipts: dict[str, str] = {}
-    for entry in entries:
-        if found := BLACKBOARD.fullmatch(entry.path.partition("/")[0]):
-            receipts.setdefault(found["stem"], "")
-            if not found["file"]:
-                try:
-                    receipts[found["stem"]] = entry.read()[:1000].decode(errors="replace")
-                except Unreadable:
-                    continue
-    return blackboard_usernames(receipts)

@@ -4,15 +4,21 @@ nbformat refuses a whole file for one flaw in its metadata, so this reads only w
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from workshop.markup import inline_attachments
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
+from workshop.markup.pictures import inline_attachments
+from workshop.outputs import FORMS, Output, well_formed
 from workshop.submissions.archives import Unreadable
 
 MOST_CELLS = 5000
 MOST_TEXT = 30_000_000  # characters in all cells, pasted pictures included; outputs don't count
+MOST_VALUES = 3_000_000  # in the JSON. Each takes up to 100 bytes of memory, but 3 in the file
+MOST_SAVED_OUTPUTS = 100
 OTHER_FORMS = {
     ".pdf": "a PDF",
     ".py": "a Python script",
@@ -23,12 +29,15 @@ OTHER_FORMS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
     source: str
     is_code: bool
     grade_id: str = ""
     id: str = ""
+    as_released: bool = False  # by its own checksum, so perhaps as in an earlier release
+    was_run: bool = False
+    saved: list[Output] = field(default_factory=list)  # its outputs where the student ran it
 
 
 def read_cells(name: str, data: bytes) -> list[Cell] | None:
@@ -45,6 +54,8 @@ def read_cells(name: str, data: bytes) -> list[Cell] | None:
         raise Unreadable("is empty")
     if data.startswith(b"%PDF"):
         raise Unreadable("is a PDF, and not a notebook")
+    if sum(map(data.count, (b",", b"[", b"{"))) > MOST_VALUES:
+        raise Unreadable(f"has more than the limit of {MOST_VALUES:,} values: clear its outputs")
     try:
         content = json.loads(data, strict=False)
     except (ValueError, RecursionError) as error:
@@ -53,6 +64,11 @@ def read_cells(name: str, data: bytes) -> list[Cell] | None:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
             return _read_all(cells)
     raise Unreadable("is JSON, but holds no notebook cells")
+
+
+def squeezed(text: str) -> str:
+    """Return text without its white space, which editors change."""
+    return "".join(text.split())
 
 
 def _read_all(raw_cells: list[Any]) -> list[Cell]:
@@ -67,17 +83,10 @@ def _read_all(raw_cells: list[Any]) -> list[Cell]:
 
 
 def _read(raw: dict[str, Any], room: int) -> Cell:
-    lines = raw.get("source", raw.get("input", ""))
-    source = "".join(map(str, lines)) if isinstance(lines, list) else str(lines or "")
-    source = source.replace("\r\n", "\n").encode(errors="replace").decode()
-    attachments = raw.get("attachments")
-    sizes = (
-        [len(str(each)) for each in attachments.values()] if isinstance(attachments, dict) else []
-    )
-    worst_size = len(source) + max(sizes, default=0) * source.count("attachment:")
-    if len(source) > room or worst_size > 4 * MOST_TEXT:
+    typed = _joined(raw.get("source", raw.get("input")) or "")
+    source = inline_attachments(typed[: room + 1], raw.get("attachments"))
+    if len(source) > room:
         raise Unreadable(f"has more than the limit of {MOST_TEXT:,} characters in its cells")
-    source = inline_attachments(source, attachments) if sizes else source
 
     def text_at(value: Any, *keys: str) -> str:
         for key in keys:
@@ -89,4 +98,34 @@ def _read(raw: dict[str, Any], room: int) -> Cell:
         raw.get("cell_type") == "code",
         text_at(raw, "metadata", "nbgrader", "grade_id"),
         text_at(raw, "id") or text_at(raw, "metadata", "id"),  # the second is Colab's
+        _matches_its_checksum(raw, typed),
+        isinstance(raw.get("execution_count"), int),
+        _saved_outputs(raw.get("outputs")),
     )
+
+
+def _joined(lines: object) -> str:
+    text = "".join(map(str, lines)) if isinstance(lines, list) else str(lines)
+    return text.replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def _matches_its_checksum(raw: dict[str, Any], source: str) -> bool:
+    try:
+        label = raw["metadata"]["nbgrader"]
+        cell = {"cell_type": raw["cell_type"], "source": source, "metadata": {"nbgrader": label}}
+        return label["checksum"] == compute_checksum(from_dict(cell))
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+        return False
+
+
+def _saved_outputs(outputs: object) -> list[Output]:
+    saved = []
+    for output in outputs[:MOST_SAVED_OUTPUTS] if isinstance(outputs, list) else []:
+        match output:
+            case {"data": dict(data)}:
+                saved.append(output | {"data": {f: _joined(data[f]) for f in FORMS if f in data}})
+            case {"text": text}:
+                saved.append(output | {"text": _joined(text)})
+            case _:
+                saved.append(output)
+    return [kept for output in saved if (kept := well_formed(output))]

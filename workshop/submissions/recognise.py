@@ -5,18 +5,20 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
+from helpers.tables import simplified
 from workshop import WorkshopError
 from workshop.course.folders import Course
 from workshop.submissions.archives import Allowance, Unreadable, unpacked
 from workshop.submissions.download import Download
-from workshop.submissions.notebook_file import Cell, read_cells
+from workshop.submissions.notebook_file import Cell, read_cells, squeezed
 
 STUDENTS_SAMPLED = 15
+# A notebook of another assignment, such as the resit's, has to fit this much better to win.
+CLEARLY_BETTER = 1.25
 
 
 @dataclass(frozen=True)
 class Match:
-    assignment: str
     notebook: str
     whole: bool  # and not just a few pasted cells
 
@@ -37,23 +39,31 @@ class Catalogue:
                 for feature in features:
                     self._owners[feature].append((assignment, path.stem))
 
-    def recognise(self, name: str, cells: list[Cell], expected: str = "") -> Match | None:
-        """Find the best match. The `expected` assignment and the file's name only break ties."""
+    @property
+    def notebooks(self) -> list[str]:
+        return sorted({notebook for _, notebook in self._features})
+
+    def recognise(self, name: str, cells: list[Cell], assignment: str) -> Match | None:
+        """Find which of an assignment's notebooks this is. The file's name only breaks ties."""
         features = _features(cells)
-        scores: dict[tuple[str, str], float] = defaultdict(float)
+        scores = {owner: 0.5 * names_notebook(name, owner[1]) for owner in self._features}
+        shared = {owner: len(features & self._features[owner]) + scores[owner] for owner in scores}
         for feature in sorted(features & self._owners.keys()):
             for owner in self._owners[feature]:
                 scores[owner] += 1 / len(self._owners[feature]) ** 2
-        for owner in self._features:
-            scores[owner] += 0.5 * names_notebook(name, owner[1]) + 0.01 * (owner[0] == expected)
-        best = max(scores, key=scores.__getitem__)
+        own = [owner for owner in scores if owner[0] == assignment]
+        if not own:
+            return None
+        best, overall = max(own, key=scores.__getitem__), max(scores, key=scores.__getitem__)
+        if shared[overall] > CLEARLY_BETTER * shared[best]:
+            return None
         share = len(features & self._features[best]) / max(1, len(self._features[best]))
-        return Match(*best, whole=share > 0.15) if scores[best] >= 0.5 or share > 0.5 else None
+        return Match(best[1], whole=share > 0.15) if scores[best] >= 0.5 or share > 0.5 else None
 
     def assignment_of(self, download: Download) -> str:
         """Return the one assignment that most students in a download handed in."""
         choices = sorted({assignment for assignment, _ in self._features})
-        found = (self._assignments_in(files) for files in download.students.values())
+        found = (self._assignments_in(files, choices) for files in download.students.values())
         votes = list(islice(filter(None, found), STUDENTS_SAMPLED)) if len(choices) > 1 else []
         counts = Counter(assignment for vote in votes for assignment in vote)
         likely = [name for name in choices if counts[name] > len(votes) / 2 or len(choices) == 1]
@@ -64,27 +74,26 @@ class Catalogue:
             )
         return likely[0]
 
-    def _assignments_in(self, files: list) -> set[str]:
+    def _assignments_in(self, files: list, choices: list[str]) -> set[str]:
         found, allowance = set(), Allowance()
         for name, data in (file for _, entry in files for file in unpacked(entry, allowance)):
             try:
                 cells = read_cells(name, data) if isinstance(data, bytes) else None
             except Unreadable:
                 continue
-            if cells and (match := self.recognise(name, cells)):
-                found.add(match.assignment)
+            if cells:
+                found |= {each for each in choices if self.recognise(name, cells, each)}
         return found
 
 
 def names_notebook(file_name: str, notebook: str) -> bool:
     """Tell whether a name such as "Copy of 3-1 Normal (1).pdf" mentions a notebook."""
-    spelling = re.sub(r"[\W_]", "", file_name.rpartition("/")[2].casefold())
-    return re.sub(r"[\W_]", "", notebook.casefold()) in spelling
+    return simplified(notebook) in simplified(file_name.rpartition("/")[2])
 
 
 def _features(cells: list[Cell]) -> set[str]:
     features = set()
     for cell in cells:
-        features |= {"".join(cell.source[:2000].split()), cell.grade_id and f"id {cell.grade_id}"}
+        features |= {squeezed(cell.source[:2000]), cell.grade_id and f"id {cell.grade_id}"}
         features.update(re.findall(r"(?m)^(?:def|class) \w+", cell.source))
     return features - {""}

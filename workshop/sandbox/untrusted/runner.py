@@ -1,18 +1,18 @@
-"""The untrusted side: it runs a student's cells, and calls their functions for the judge.
+"""The runner: it runs a student's cells, and calls their functions for the judge."""
 
-Requests come from the judge, as pickles. Replies go back as lines of JSON, and are never trusted.
-"""
-
+import base64
 import contextlib
-import json
 import os
 import pickle
+import pkgutil
 import random
 import signal
 import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from types import FrameType
 from typing import IO, Any
 
@@ -22,8 +22,11 @@ import scipy.stats  # noqa: F401 - loaded while the grader itself is still start
 from traitlets.config import Config
 
 from helpers.checks.calls import Outcome, call
+from workshop.sandbox import protocol
+from workshop.sandbox.untrusted import processes
 from workshop.sandbox.untrusted.shell import Shell
 
+MOST_NEW_BYTES = 20 * 2**20
 TICK = 0.1  # seconds of CPU time
 TICKS_WHEN_STUCK_AGAIN = 5
 IGNORED_INTERRUPTS = 3
@@ -36,53 +39,67 @@ class TimeLimit(KeyboardInterrupt):
 class Runner:
     def __init__(self, shell: Shell, replies: IO[bytes]) -> None:
         self.shell, self.replies = shell, replies
+        self.pid = os.getpid()
         self.seconds = 0.0
         self.stuck: set[str] = set()  # functions that have already used up the time limit
 
-    def send(self, **message: Any) -> None:
-        self.replies.write(json.dumps(message).encode() + b"\n")
+    def send(self, reply: protocol.Reply) -> None:
+        if os.getpid() != self.pid:  # a fork that the student's code left running
+            os._exit(0)
+        self.replies.write(protocol.as_line(reply))
         self.replies.flush()
 
-    def start(self, scratch: str, seconds: float, stuck: list[str]) -> None:
-        self.seconds, self.stuck = seconds, set(stuck)
-        os.chdir(scratch)
-        os.environ.update(HOME=scratch, TMPDIR=scratch, NBGRADER_EXECUTION="autograde")
-        tempfile.tempdir = scratch
-        sys.path.insert(0, scratch)
+    def answer(self, request: protocol.Request) -> protocol.Reply:
+        match request:
+            case protocol.Start():
+                return self._start(request)
+            case protocol.RunCell():
+                return self._run_cell(request)
+            case protocol.CallAnswer():
+                return self._call_answer(request)
+            case protocol.SendNewFiles():
+                return self._new_files()
+
+    def _start(self, start: protocol.Start) -> protocol.Started:
+        self.seconds, self.stuck, self.folder = start.seconds, set(start.stuck), Path(start.folder)
+        self.given = _modification_times(self.folder)
+        os.chdir(self.folder)
+        tempfile.tempdir = str(Path(start.home, "tmp"))
+        os.environ.update(HOME=start.home, USERPROFILE=start.home, TMPDIR=tempfile.tempdir)
+        os.environ.update(start.variables, NBGRADER_EXECUTION="autograde")
+        processes.adapt_children(Path(start.home))
+        _prefer_modules_in(self.folder, start.keep_helpers)
         sys.dont_write_bytecode = True
         random.seed(0)  # so that grading again gives the same grade
         np.random.seed(0)
-        self.shell.take_over_process()
+        self.shell.take_over_process(self.send)
+        return protocol.Started()
 
-    def forget(self, package: str) -> None:
-        for name in [name for name in sys.modules if name.split(".")[0] == package]:
-            del sys.modules[name]
-
-    def run(self, stop_at: int | None, **cell: Any) -> list[dict]:
-        """Run a cell, or only its statements before the one that ended an earlier runner."""
-        statement = -1
-
-        def before_statement() -> bool:
-            nonlocal statement
-            statement += 1
-            self.send(statement=statement)
-            return statement != stop_at
-
-        self.shell.before_statement = before_statement
+    def _run_cell(self, cell: protocol.RunCell) -> protocol.CellRan:
         with self._stopwatch():
-            outputs = self.shell.run(**cell)
+            outputs = self.shell.run(cell)
         if any(output.get("ename") == "MemoryError" for output in outputs):
             self._give_up("memory")  # what it filled would starve the later answers
-        return outputs
+        return protocol.CellRan(outputs)
 
-    def call(self, name: str, arguments: bytes, picture: bool) -> dict:
-        if name not in self.shell.user_ns:
-            return vars(Outcome(error=f"NameError: name '{name}' is not defined"))
+    def _call_answer(self, request: protocol.CallAnswer) -> Outcome:
+        if request.name not in self.shell.user_ns:
+            return Outcome(error=f"NameError: name '{request.name}' is not defined")
+        answer, arguments = self.shell.user_ns[request.name], pickle.loads(request.arguments)
         try:
             with self._stopwatch():
-                return vars(call(self.shell.user_ns[name], pickle.loads(arguments), picture))
+                return call(answer, arguments, request.picture)
         except KeyboardInterrupt as error:
-            return vars(Outcome(error=f"{type(error).__name__}: {error}"))
+            return Outcome(error=f"{type(error).__name__}: {error}")
+
+    def _new_files(self) -> protocol.NewFiles:
+        files, room = {}, MOST_NEW_BYTES
+        for path, modified in _modification_times(self.folder).items():
+            if modified != self.given.get(path) and path.stat().st_size <= room:
+                room -= path.stat().st_size
+                name = path.relative_to(self.folder).as_posix()
+                files[name] = base64.b64encode(path.read_bytes()).decode()
+        return protocol.NewFiles(files)
 
     @contextlib.contextmanager
     def _stopwatch(self) -> Iterator[None]:
@@ -100,7 +117,7 @@ class Runner:
             if time.process_time() - started > self.seconds:
                 culprit = next((name for name in lasting if name != "<module>"), "")
                 self.stuck.add(culprit)
-                self.send(stuck=culprit)
+                self.send(protocol.Stuck(culprit))
             elif self.stuck.isdisjoint(lasting):
                 return
             interrupts += 1
@@ -118,7 +135,7 @@ class Runner:
             signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _give_up(self, resource: str) -> None:
-        self.send(exhausted=resource)
+        self.send(protocol.GaveUp(resource))
         os._exit(1)
 
 
@@ -138,19 +155,33 @@ def warm_shell() -> Shell:
         return ax
 
     call(draw, [], picture=True)
-    shell.run("pass", False, False, [])
+    shell.run(protocol.RunCell("pass"))
     return shell
 
 
 def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
-    runner, pid = Runner(shell, replies), os.getpid()
+    runner = Runner(shell, replies)
     with contextlib.suppress(EOFError):
         while True:
-            action, arguments = pickle.load(requests)
-            result = getattr(runner, action)(**arguments)
-            if os.getpid() != pid:  # a fork that the student's code left running
-                os._exit(0)
-            runner.send(done=result)
+            runner.send(runner.answer(protocol.read_request(requests)))
+
+
+def _prefer_modules_in(folder: Path, keep_helpers: bool) -> None:
+    """As in a new kernel, the folder's modules come before installed ones, even ours."""
+    sys.path.insert(sys.path.index(sysconfig.get_path("stdlib")) + 1, str(folder))
+    own = {module.name for module in pkgutil.iter_modules([str(folder)])}
+    own -= {*sys.stdlib_module_names, "__main__", "IPython"}
+    own |= {"workshop", "__mp_main__"}  # %autoreload would complain that it can't read our files
+    if keep_helpers:
+        own.discard("helpers")
+    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+        del sys.modules[name]
+
+
+def _modification_times(folder: Path) -> dict[Path, tuple[int, int]]:
+    """Add the size, as a file's clock moves in steps of some milliseconds."""
+    files = {path: path.stat() for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {path: (info.st_mtime_ns, info.st_size) for path, info in files.items()}
 
 
 if __name__ == "__main__":  # where there is no fork, each runner is a process of its own

@@ -1,8 +1,11 @@
 """An IPython shell that runs cells as a Jupyter kernel does, but in this process."""
 
 import ast
+import asyncio
 import base64
 import builtins
+import getpass
+import inspect
 import io
 import re
 import subprocess
@@ -17,16 +20,18 @@ from IPython.core.error import StdinNotImplementedError, UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
 from workshop import outputs
+from workshop.sandbox.machine_errors import machine_cause
+from workshop.sandbox.protocol import AtStatement, Raised, Reply, RunCell
 
 MOST_TEXT = 20_000  # characters kept of one cell's output
-MOST_PICTURES = 4_000_000
+MOST_DISPLAYED = 4_000_000  # of its pictures, tables and formulas
 MOST_OUTPUTS = 100
 # These say that we aren't on the student's machine, and not that their answer is wrong.
 AWAY_FROM_HOME = (ImportError, OSError, StdinNotImplementedError, UsageError)
 INSTALLING = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
 
 
-class Result(DisplayHook):
+class LastValue(DisplayHook):
     shell: Any
 
     def write_output_prompt(self) -> None:
@@ -55,7 +60,7 @@ class Stream(io.TextIOBase):
 
     def write(self, text: str) -> int:
         # nbgrader fails a test that writes to stderr. An answer's warning isn't the test's doing.
-        by_answer = self.name == "stderr" and self.shell.student_frames(sys._getframe())
+        by_answer = self.name == "stderr" and self.shell.student_frames(inspect.currentframe())
         name, kept = "stdout" if by_answer else self.name, text[: self.shell.text_room]
         self.shell.text_room -= len(kept)
         last = self.shell.outputs[-1] if self.shell.outputs else {}
@@ -71,6 +76,9 @@ class RealBuiltins(ast.NodeTransformer):
 
     names: frozenset[str] = frozenset()
 
+    def visit_Module(self, node: ast.Module) -> ast.AST:
+        return self.generic_visit(node) if self.names else node
+
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id in self.names and isinstance(node.ctx, ast.Load):
             found = ast.Attribute(ast.Name("__builtin__", ast.Load()), node.id, ast.Load())
@@ -80,80 +88,93 @@ class RealBuiltins(ast.NodeTransformer):
 
 class Shell(InteractiveShell):
     display_formatter: Any
+    kernel = None  # pandas looks for this name, and else cuts tables to a terminal's width
 
     def __init__(self, **settings: Any) -> None:
         self.outputs: list[outputs.Output] = []
-        self.text_room, self.picture_room = MOST_TEXT, MOST_PICTURES
+        self.text_room, self.display_room = MOST_TEXT, MOST_DISPLAYED
         self.student_files: set[str] = set()
-        self.before_statement: Callable[[], bool] = lambda: True
-        self._by_student = self._carry_on = False
-        self._depth = 0
-        super().__init__(displayhook_class=Result, display_pub_class=Displays, **settings)
+        self._report: Callable[[Reply], None] = lambda reply: None
+        self._cell = RunCell("")
+        self._statement, self._depth = -1, 0
+        self._last_error: BaseException | None = None
+        self._carry_on = self._away_from_home = self._has_loop = False
+        super().__init__(displayhook_class=LastValue, display_pub_class=Displays, **settings)
         self._real_builtins = RealBuiltins()
         self.ast_transformers.append(self._real_builtins)
-        self.display_formatter.active_types = ["text/plain", "text/markdown", "image/png"]
+        self.display_formatter.active_types = outputs.FORMS
 
-    def run(
-        self, source: str, by_student: bool, carry_on: bool, builtins_kept: list[str]
-    ) -> list[outputs.Output]:
-        """Run a cell. With `carry_on`, a statement that fails doesn't stop the next."""
-        self.outputs, self.text_room, self.picture_room = [], MOST_TEXT, MOST_PICTURES
-        self._by_student, self._carry_on = by_student, carry_on
-        self._real_builtins.names = frozenset(builtins_kept).intersection(self.user_ns)
-        self.run_cell(source, store_history=True)
+    def run(self, cell: RunCell) -> list[outputs.Output]:
+        self.outputs, self.text_room, self.display_room = [], MOST_TEXT, MOST_DISPLAYED
+        self._cell, self._carry_on, self._statement = cell, cell.carry_on, -1
+        self._real_builtins.names = cell.real_builtins
+        result = self.run_cell(cell.source, store_history=True)
+        self._note(result.error_before_exec or result.error_in_exec)
+        self._last_error = None
         return self.outputs
 
     def add(self, output: outputs.Output) -> None:
         data = output.get("data", {})
-        if isinstance(data.get("image/png"), bytes):
-            data["image/png"] = base64.b64encode(data["image/png"]).decode()
-        for form, text in list(data.items()):
-            if form != "image/png":
-                data[form] = str(text)[:MOST_TEXT]
-            elif len(text) > self.picture_room:
-                del data[form]
+        for form, content in list(data.items()):
+            text = base64.b64encode(content).decode() if type(content) is bytes else str(content)
+            if form == "text/plain":
+                data[form] = text[:MOST_TEXT]
+            elif len(text) <= self.display_room:
+                data[form] = text
+                self.display_room -= len(text)
             else:
-                self.picture_room -= len(text)
+                del data[form]
         decides_score = output["output_type"] in ("error", "execute_result")
         decides_score |= output.get("name") == "stderr"
         if len(self.outputs) < MOST_OUTPUTS * (1 + decides_score) and (
-            safe := outputs.harmless(output)
+            kept := outputs.well_formed(output)
         ):
-            self.outputs.append(safe)
+            self.outputs.append(kept)
 
     def student_frames(self, frame: FrameType | None) -> list[FrameType]:
         """Return the frames of the student's own code on this stack, innermost first."""
         frames = []
         while frame:
-            frames += [frame] if frame.f_code.co_filename in self.student_files else []
+            if frame.f_code.co_filename in self.student_files:
+                frames.append(frame)
             frame = frame.f_back
         return frames
 
+    def should_run_async(self, *args: Any, **kwargs: Any) -> bool:
+        """In a kernel each cell runs inside an event loop, which `create_task` needs."""
+        return self._has_loop and self._depth == 0
+
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
-        if self._by_student:
+        if self._cell.by_student:
             self.student_files.add(code_obj.co_filename)
-        if self._depth == 0 and not self.before_statement():
-            return True
+        if self._depth == 0:  # and not inside a magic, such as %%capture
+            self._statement += 1
+            self._report(AtStatement(self._statement))
+            if self._statement == self._cell.stop_at:
+                return True
         self._depth += 1
         try:
             failed = await super().run_code(code_obj, result, async_=async_)
         finally:
             self._depth -= 1
+        if failed and result:  # a notebook may have replaced showtraceback
+            self._note(result.error_in_exec)
         return failed and not self._carry_on
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         # IPython's own formatter takes longer than the rest of the notebook.
-        error = (exc_tuple or sys.exc_info())[1]
-        self._carry_on |= self._by_student and isinstance(error, AWAY_FROM_HOME)
-        self.add(outputs.error(type(error).__name__, str(error)[:2000]))
+        self._note((exc_tuple or sys.exc_info())[1])
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
         self.showtraceback()
 
     def system(self, command: str) -> None:  # type: ignore[override]
+        exit_code = 0
         if not INSTALLING.search(command):
             run = subprocess.run(self.var_expand(command, depth=1), shell=True, capture_output=True)
             print((run.stdout + run.stderr).decode(errors="replace"), end="")
+            exit_code = run.returncode
+        self.user_ns["_exit_code"] = exit_code
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
@@ -164,10 +185,24 @@ class Shell(InteractiveShell):
     def ask_exit(self) -> None:
         pass
 
-    def take_over_process(self) -> None:
-        def no_input(prompt: str = "") -> str:
+    def take_over_process(self, report: Callable[[Reply], None]) -> None:
+        def no_input(*args: Any, **kwargs: Any) -> str:
             raise StdinNotImplementedError("Nobody can type an answer during grading.")
 
-        builtins.input = no_input  # type: ignore[assignment]
+        self._report = report
+        builtins.input = getpass.getpass = no_input
         sys.stdin = io.StringIO()
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
+        self.loop_runner, self._has_loop = asyncio.new_event_loop().run_until_complete, True
+
+    def _note(self, error: BaseException | None) -> None:
+        if error is None or error is self._last_error:
+            return
+        self._last_error, name, message = error, type(error).__name__, str(error)[:2000]
+        is_away = isinstance(error, AWAY_FROM_HOME) or bool(machine_cause(name, message))
+        # After `from google.colab import drive` has failed, so does each use of `drive`.
+        is_away |= self._away_from_home and isinstance(error, NameError)
+        if is_away and self._cell.by_student:
+            self._carry_on = self._away_from_home = True
+        self.add(outputs.error(name, message))
+        self._report(Raised(self._statement, name, message))

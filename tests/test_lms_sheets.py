@@ -1,0 +1,157 @@
+"""Filling in Canvas's and Moodle's sheets."""
+
+import csv
+import io
+
+import pytest
+
+from workshop import WorkshopError
+from workshop.lms.canvas import GradeSheet
+from workshop.lms.moodle import Worksheet
+from workshop.lms.sheets import Outgoing
+
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Stacks (8),Current Score
+    Points Possible,,,,,10.00,30.00,(read only)
+"01, Élève",1001,0042,s01,A,7.50,,75.00
+"02, Student",1002,0043,s02,A,,,
+"03, Student",1003,0044,s03,A,,,
+"04, Student",1004,0045,s04,A,,EX,
+"09, Student",1009,0046,s09,A,,,
+"""
+MOODLE = """Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (grade)
+Participant 71,Élève 07,s07@example.org,Submitted,,100.00,-
+Participant 1001,Student 08,s08@example.org,No submission,,100.00,-
+"""
+TEAMS = """Identifier,Full name,Status,Group,Grade,Maximum Grade
+Participant 11,Student 01,Submitted,Team A,,15
+Participant 12,Student 02,Submitted,Team B,,15
+Participant 13,Student 03,Submitted,Team A,,15
+Participant 14,Student 04,Submitted,Default group,,15
+"""
+
+
+def sent(lms, name, id, total=12):
+    return Outgoing(f"{name}_{id}", total, "to mark: why", lms=lms, lms_id=id, lms_name=name)
+
+
+GRADES = [sent("canvas", "student01", "1001"), sent("canvas", "student02", "1002", None)]
+GRADES += [sent("canvas", "student04", "1004"), sent("moodle", "Élève 07", "71")]
+
+
+def filled(tmp_path, lms, data, column=None, grades=GRADES, **options):
+    (tmp_path / "in.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
+    sheet = {"canvas": GradeSheet, "moodle": Worksheet}[lms](tmp_path / "in.csv", **options)
+    sheet.remarks = sheet.fill("stacks", grades, 15, column).remarks
+    return sheet
+
+
+def as_spreadsheet(text, separator=";"):
+    saved = io.StringIO()
+    rows = csv.reader(text.replace("0042", "42").splitlines())
+    decimal = "," if separator == ";" else "."
+    rows = [
+        [cell.replace(".00", "").replace(".50", f"{decimal}5") for cell in row] + [""]
+        for row in rows
+    ]
+    csv.writer(saved, delimiter=separator).writerows([["My class"], [], *rows, ["", "", ""]])
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        str,
+        str.upper,
+        as_spreadsheet,
+        lambda text: as_spreadsheet(text, "\t"),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: as_spreadsheet(text).encode("cp1252"),
+    ],
+)
+def test_a_gradebook_is_read_however_it_was_saved(tmp_path, resave):
+    canvas = filled(tmp_path, "canvas", resave(CANVAS))
+    assert [row[6] for row in canvas.rows[2:]] == ["24.00", "", "", "EX", ""]
+    moodle = filled(tmp_path, "moodle", resave(MOODLE))
+    assert [row[4] for row in moodle.rows[1:]] == ["80.00", ""]
+
+
+def test_canvas_columns_may_be_moved_or_lose_their_labels(tmp_path):
+    moved = "SIS User ID,Stacks (8),Section,ID\n,3.0000E+01,,\n42,,A,1001\n"
+    assert filled(tmp_path, "canvas", moved).rows[2] == ["42", "24.00", "A", "1001"]
+
+
+def test_a_translated_worksheet_needs_its_column_named(tmp_path):
+    german = "ID,Name,E-Mail,Status,Bewertung,Bestwertung,Zuletzt\n" + MOODLE.partition("\n")[2]
+    german = german.replace("Participant ", "Teilnehmer/in").replace("100.00", '"10,00"')
+    with pytest.raises(WorkshopError, match=r"(?s)--column.*Bewertung"):
+        filled(tmp_path, "moodle", german)
+    assert filled(tmp_path, "moodle", german, "bewertung").rows[1][4] == "8.00"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (MOODLE, "doesn't have Canvas's columns"),
+        (CANVAS.encode("utf-16"), "save it as CSV UTF-8"),
+        (CANVAS.replace("Stacks", "Homework"), r"(?s)--column.*Quiz \(7\).*Homework \(8\)"),
+        (CANVAS.replace("Stacks", "Homework").replace("Quiz", "Stacks quiz"), "--column"),
+        ("Student,ID,Section,Midterm (3)\nA,1001,A,55\n", "--column"),
+        ("Student,ID,Section,Midterm (3)\nA,1001,A,\n", "--column"),
+        *[
+            (CANVAS.replace("Stacks", title).replace("EX", ""), "--column")
+            for title in ("Stacks resit", "Stacks 2", "Haystacks")
+        ],
+        (CANVAS.replace("Stacks", "Homework 3: Stacks"), "--column"),
+        (CANVAS.replace("1002", "1001"), "share an id"),
+        (CANVAS.replace("1002", "1.2E+17"), "rounded the id"),
+        (CANVAS.replace(",100", ",200"), "No id in"),
+        (CANVAS.replace("30.00", "A-F"), "graded in points"),
+    ],
+)
+def test_a_doubtful_gradebook_is_refused(tmp_path, text, cause):
+    with pytest.raises(WorkshopError, match=cause):
+        filled(tmp_path, "canvas", text)
+
+
+def test_an_empty_column_that_is_plainly_this_assignments_is_filled(tmp_path):
+    text = CANVAS.replace("Stacks", "Homework 3: Stacks").replace("EX", "")
+    assert filled(tmp_path, "canvas", text).rows[2][6] == "24.00"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_canvas_gets_plain_utf_8(tmp_path, encoding):
+    text = filled(tmp_path, "canvas", CANVAS.encode(encoding)).as_bytes().decode()
+    assert text.startswith("Student,ID,") and ",1001,0042,s01,A,7.50,24.00," in text
+    assert ("Élève" in text) == (encoding != "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        (TEAMS, None),
+        ("ID,Name,Status,Gruppe,Bewertung,Bestwertung\n" + TEAMS.partition("\n")[2], "Bewertung"),
+    ],
+)
+def test_a_moodle_groups_grade_goes_to_its_members(tmp_path, text, column):
+    grades = [sent("moodle", "Team A", "12"), sent("moodle", "Default group", "", 5)]
+    sheet = filled(tmp_path, "moodle", text, column, grades)
+    assert [row[4] for row in sheet.rows[1:]] == ["12.00", "", "12.00", "5.00"]
+    assert "before you upload the feedback" in sheet.remarks[-1]
+
+
+def test_a_groups_id_is_never_taken_for_a_participants(tmp_path):
+    without_groups = TEAMS.replace("Group", "Marker").replace("Team", "Marker")
+    for text in (TEAMS.replace("Team A", "Renamed"), without_groups):
+        with pytest.raises(WorkshopError, match="No id in"):
+            filled(tmp_path, "moodle", text, grades=[sent("moodle", "Team A", "12")])
+    by_member = [sent("moodle", "Team B-Student 02", "12")]  # as older versions name it
+    assert filled(tmp_path, "moodle", TEAMS, grades=by_member).rows[2][4] == "12.00"
+
+
+def test_a_canvas_groups_grade_goes_to_the_members_on_its_roster(tmp_path):
+    team = [sent("canvas", "team_1", "1001")]
+    assert "add --groups" in filled(tmp_path, "canvas", CANVAS, grades=team).remarks[-1]
+    roster = tmp_path / "groups.csv"
+    roster.write_text("name,canvas_user_id,group_name\nA,1001,Team_1\nB,1002,Team 2\nC,1003,Team_1")
+    sheet = filled(tmp_path, "canvas", CANVAS, grades=team, groups=roster)
+    assert [row[6] for row in sheet.rows[2:]] == ["24.00", "", "24.00", "EX", ""]

@@ -1,0 +1,83 @@
+"""What the commands share: opening the course and its grades, and writing the pages anew."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from workshop import WorkshopError
+from workshop.commands.terminal import say
+from workshop.course.folders import Course
+from workshop.gradebook.grades import StudentGrade, read_grades
+from workshop.gradebook.store import Gradebook, open_gradebook
+from workshop.grading.assignment import Assignment
+from workshop.reports import feedback
+from workshop.reports.class_report import write_report
+
+
+@dataclass
+class Graded:
+    course: Course
+    gradebook: Gradebook
+    grades: dict[Assignment, list[StudentGrade]]
+
+    @property
+    def everyone(self) -> list[StudentGrade]:
+        return [grade for grades in self.grades.values() for grade in grades]
+
+
+@contextmanager
+def course_here() -> Iterator[Course]:
+    """Let one command at a time change the course. The lock dies with its process."""
+    course = Course(Path.cwd())
+    lock = FileLock(course.root / ".workshop.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        say("Waiting for another workshop command in this course to end.", file=sys.stderr)
+        lock.acquire()
+    try:
+        course.keep_private()
+        yield course
+    finally:
+        lock.release()
+
+
+@contextmanager
+def gradebook_of(course: Course) -> Iterator[Gradebook]:
+    with open_gradebook(course) as gradebook:
+        if gradebook.backup:
+            say("Before changing the gradebook, kept a copy of it:", gradebook.backup)
+        yield gradebook
+
+
+@contextmanager
+def grades_here(only: str | None) -> Iterator[Graded]:
+    """Give the grades of each assignment that anyone has handed in, or of just one."""
+    with course_here() as course, gradebook_of(course) as gradebook:
+        grades = grades_of(course, gradebook, course.assignments(only))
+        if not grades:
+            raise WorkshopError("Nothing has been graded yet. Run `workshop grade SOURCE` first.")
+        yield Graded(course, gradebook, grades)
+
+
+def grades_of(
+    course: Course, gradebook: Gradebook, names: list[str]
+) -> dict[Assignment, list[StudentGrade]]:
+    assignments = [Assignment(course, name) for name in names if name in gradebook.handed_in()]
+    return {each: grades for each in assignments if (grades := read_grades(gradebook, each))}
+
+
+def write_reports(
+    assignment: Assignment, grades: list[StudentGrade], only_stale: bool = True
+) -> None:
+    """Bring the feedback and the class report in line with the grades."""
+    with assignment.course.own_files() as own:
+        feedback.write_pages(assignment, grades, own, only_stale)
+        say("Feedback:", feedback.write_zip(assignment, grades, own, only_stale))
+        if left_out := [grade.student for grade in grades if not feedback.can_reply(grade)]:
+            say(f"  Canvas takes none that would open for {', '.join(left_out)}: send their page.")
+        say("Class report:", write_report(assignment, grades, own, only_stale))

@@ -1,0 +1,105 @@
+"""Keeping the gradebook's list of questions in line with the source notebooks."""
+
+import json
+from collections.abc import Iterable
+
+from nbgrader import api, utils
+from sqlalchemy.orm import Session
+
+from workshop import WorkshopError
+from workshop.course.master import Kind, Master
+from workshop.gradebook.store import Gradebook
+from workshop.grading.assignment import Assignment
+from workshop.grading.batch import stock_result
+
+
+def update_questions(gradebook: Gradebook, assignment: Assignment) -> None:
+    """Keep every mark. nbgrader's own step refuses a new cell once anyone has handed in."""
+    db, name = gradebook.db, assignment.name
+    if have_changed(gradebook, assignment):  # afterwards, nothing else would show it
+        adopt_stock_results(gradebook, assignment, gradebook.graded_by_stock(name))
+    row = gradebook.nbgrader.update_or_create_assignment(name)
+    notebooks = {notebook.name: notebook for notebook in row.notebooks}
+    for master in assignment.masters:
+        notebook = notebooks.pop(master.name, None) or api.Notebook(
+            name=master.name, assignment=row
+        )
+        db.add(notebook)
+        notebook.kernelspec = json.dumps(master.source.metadata.get("kernelspec", {}))
+        _update_cells(db, notebook, _cell_rows(master))
+    for gone in notebooks.values():
+        _update_cells(db, gone, {})
+        for each in [*gone.submissions, gone]:
+            db.delete(each)
+    db.commit()
+    db.expire_all()
+
+
+def adopt_stock_results(
+    gradebook: Gradebook, assignment: Assignment, students: Iterable[str]
+) -> None:
+    """Give those of these students whom stock nbgrader graded a result, which is out of date."""
+    name = assignment.name
+    for student in set(students).intersection(gradebook.graded_by_stock(name)):
+        result = stock_result(assignment, student, gradebook.automatic_points(name, student))
+        gradebook.save_result(name, student, result)
+
+
+def have_changed(gradebook: Gradebook, assignment: Assignment) -> bool:
+    """Tell whether the points or the tests differ from those that the gradebook knows."""
+    notebooks = gradebook.db.query(api.Notebook).join(api.Assignment)
+    notebooks = notebooks.filter(api.Assignment.name == assignment.name).all()
+    worth = {(n.name, c.name): c.max_score for n in notebooks for c in n.grade_cells + n.task_cells}
+    sources = {(n.name, c.name): c.source for n in notebooks for c in n.source_cells}
+    cells = {(m.name, cell.id): cell for m in assignment.masters for cell in m.graded_cells}
+    return worth != {key: cell.points for key, cell in cells.items()} or any(
+        sources.get(key) != cell.full.source
+        for key, cell in cells.items()
+        if cell.kind is Kind.TEST and "AUTOTEST" not in cell.written
+    )
+
+
+def _update_cells(
+    db: Session, notebook: api.Notebook, wanted: dict[tuple[type, str], dict]
+) -> None:
+    existing = {(type(c), c.name): c for c in [*notebook._base_cells, *notebook.source_cells]}
+    for (table, name), columns in wanted.items():
+        cell = existing.pop((table, name), None) or table(name=name, notebook=notebook, **columns)
+        db.add(cell)
+        if getattr(cell, "max_score", None) != columns.get("max_score"):
+            for grade in cell.grades:  # a mark of 3 out of 3 doesn't mean 3 out of 6
+                grade.needs_manual_grade |= grade.manual_score is not None
+        for column, value in columns.items():
+            setattr(cell, column, value)
+    for cell in existing.values():
+        grades, comments = (getattr(cell, part, None) or [] for part in ("grades", "comments"))
+        marked = [g for g in grades if g.manual_score is not None or g.extra_credit]
+        if marked or any(comment.manual_comment for comment in comments):
+            problem = (
+                f"The cell {cell.name} is no longer in {notebook.name}, but has marks or "
+                "comments. Put it back under that id, or first clear them in `workshop mark`."
+            )
+            db.rollback()
+            raise WorkshopError(problem)
+        for row in [*grades, *comments, cell]:
+            db.delete(row)
+
+
+def _cell_rows(master: Master) -> dict[tuple[type, str], dict]:
+    """Return the rows that nbgrader keeps for a notebook's cells."""
+    rows: dict[tuple[type, str], dict] = {}
+    for cell in master.cells:
+        full, locked = cell.full, utils.is_locked(cell.full)
+        if cell.points is not None:
+            table = api.TaskCell if cell.kind is Kind.TASK else api.GradeCell
+            rows[table, cell.id] = {"max_score": cell.points, "cell_type": full.cell_type}
+        if cell.kind is Kind.ANSWER:
+            rows[api.SolutionCell, cell.id] = {}
+        if locked or cell.kind is not Kind.PROVIDED:
+            rows[api.SourceCell, cell.id] = {
+                "cell_type": full.cell_type,
+                "locked": locked,
+                "source": full.source,
+                "checksum": full.metadata.nbgrader.get("checksum"),
+            }
+    return rows

@@ -1,0 +1,55 @@
+"""A student's notebook after repair: their answers, in a fresh copy of the instructor's."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from workshop.course.master import Kind, MasterCell
+from workshop.outputs import Output
+
+FOUND_ELSEWHERE = "*(Found elsewhere in the notebook:)*\n\n"
+
+
+@dataclass(eq=False)
+class Part:
+    """One cell of the rebuilt notebook."""
+
+    source: str
+    is_code: bool
+    origin: MasterCell | None = None  # None for a cell of the student's own
+    by_student: bool = True
+    from_provided: bool = False  # an edit to a provided cell
+    after: int = -1  # the index of the master's cell that it follows
+    adds_to: MasterCell | None = None  # an answer that this cell continues, or defines again
+    saved: list[Output] = field(default_factory=list)  # its outputs where the student ran it
+
+    @property
+    def test(self) -> MasterCell | None:
+        return self.origin if self.origin and self.origin.kind is Kind.TEST else None
+
+
+@dataclass
+class Rebuilt:
+    parts: list[Part]
+    other_readings: list[tuple[str, list[Part]]]  # each with the name that it defines otherwise
+    notes: list[str]
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """Return each answer that the student worked on."""
+        worked = [(p.origin, p.source) for p in self.parts if p.origin and p.by_student]
+        return {origin.id: source for origin, source in worked if origin.kind is Kind.ANSWER}
+
+    @property
+    def untouched(self) -> bool:
+        return all(text.startswith(FOUND_ELSEWHERE) for text in self.answers.values())
+
+
+@dataclass
+class Contributions:
+    """What the student wrote, sorted by what it is."""
+
+    answers: dict[MasterCell, list[Part]] = field(default_factory=lambda: defaultdict(list))
+    edited: dict[MasterCell, Part] = field(default_factory=dict)
+    own: list[Part] = field(default_factory=list)
+    present: set[MasterCell] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,144 @@
+"""Finding the answers that a person marks, wherever they were put.
+
+A blank one is final at 0 only if nothing else that was handed in could be that answer.
+"""
+
+import ast
+import re
+from collections import Counter
+
+from workshop.course.master import Kind, Master, MasterCell
+from workshop.course.python_source import bound_names, needed_names, parse
+from workshop.grading.rebuilt import FOUND_ELSEWHERE, Contributions, Part, Rebuilt
+from workshop.markup.pictures import DATA_ADDRESS, file_address, inline_files
+
+FEWEST_WORDS = 4  # in an addition to the lesson. Fewer may be a typing slip that we mended since
+LONGEST_NAME = 120  # characters. Short prose above the first code is the student's name
+MOST_DOCUMENTS = 20
+SHOWS_TEXT = re.compile(r"\b(Math|Latex|Markdown|HTML|Image|imread)\(|\A\s*%%(latex|markdown|html)")
+
+
+def added_text(source: str, given: MasterCell, master: Master) -> str:
+    """Return the lines that the student added to a provided cell's prose, or to its comments."""
+    known = {line.strip() for line in given.released.source.splitlines()}
+    lines = [line for line in source.splitlines() if line.strip() not in known - {""}]
+    if given.is_code:
+        lines = [line.strip().lstrip("# ") for line in lines if line.lstrip().startswith("#")]
+    text = "\n".join(lines).strip()
+    new = Counter(_words(text if given.is_code else source)) - Counter(
+        _words(given.released.source)
+    )
+    below = master.cells[given.index + 1 : given.index + 2]
+    is_question = any(cell.kind is Kind.ANSWER and not cell.is_code for cell in below)
+    return text if new.total() >= (1 if is_question else FEWEST_WORDS) or "data:" in text else ""
+
+
+def find_prose(master: Master, work: Contributions) -> None:
+    """Give each written answer the prose beside it. A blank one gets any text that is left."""
+    slots = [slot for slot in master.of_kind(Kind.ANSWER) if not slot.is_code]
+    spare_code = _spare_code(work)
+    for slot in slots:
+        is_blank = not work.answers[slot]
+        beside = (slot.index - 1, slot.index) if is_blank else (slot.index,)
+        for part in [part for part in work.own if part.after in beside]:
+            if not part.is_code:
+                work.own.remove(part)
+            elif is_blank and part in spare_code:  # it stays too, so that its output is shown
+                spare_code.remove(part)
+            else:
+                continue
+            work.answers[slot].append(Part(_as_prose(part), False))
+            work.notes.append(f"found text for {slot.id} in another cell")
+
+    first_code = next((cell.index for cell in master.cells if cell.is_code), 0)
+    left = [
+        _as_prose(part)
+        for part in work.own
+        if (part in spare_code and _holds_text(part.source)) or not part.is_code
+        if part.after >= first_code or len(part.source) > LONGEST_NAME or "$" in part.source
+    ]
+    for slot in slots:
+        if left and not work.answers[slot]:
+            work.answers[slot].append(Part(FOUND_ELSEWHERE + "\n\n".join(left), False))
+            work.notes.append(f"{slot.id} is blank, but other text may answer it")
+
+
+def show_documents(
+    master: Master, rebuilt: Rebuilt, documents: dict[str, bytes], places: dict[str, str]
+) -> set[str]:
+    """Put PDFs, photos and the like before the marker. `places` says where each is kept.
+
+    Returns the ids of the blank answers that a marker must see all the same.
+    """
+    loose = dict(documents)
+    for part in (part for part in rebuilt.parts if part.by_student and not part.is_code):
+        part.source, linked = inline_files(part.source, documents)
+        loose = {name: data for name, data in loose.items() if name not in linked}
+    answers, to_mark = rebuilt.answers, set()
+    for position, part in reversed(list(enumerate(rebuilt.parts))):
+        slot = part.origin
+        if not slot or slot.kind is not Kind.ANSWER or slot.points is None or slot.id in answers:
+            continue
+        others = [id for id, text in answers.items() if _may_answer_too(text, slot)]
+        if elsewhere := [*loose, *others][:MOST_DOCUMENTS]:
+            names = ", ".join(map(_literal, elsewhere))
+            note = f"*(Blank here, but the answer may be in {names}.)*"
+            rebuilt.parts.insert(position + 1, Part(note, False, by_student=False, adds_to=slot))
+            rebuilt.notes.append(f"{slot.id} is blank, but {elsewhere[0]} may answer it")
+            to_mark.add(slot.id)
+    if loose and any(cell.kind is not Kind.TEST for cell in master.graded_cells):
+        rebuilt.parts.insert(0, Part(_listing(loose, places), False, by_student=False))
+    return to_mark
+
+
+def _listing(documents: dict[str, bytes], places: dict[str, str]) -> str:
+    paragraphs = ["**Also handed in**"]
+    for name, data in list(documents.items())[:MOST_DOCUMENTS]:
+        paragraphs.append(f"{_literal(name)}, kept in {_literal(places[name])}")
+        if address := file_address(name, data):
+            paragraphs.append(f"![A picture that was handed in]({address})")
+        elif name.lower().endswith((".txt", ".md", ".tex", ".html", ".htm")):
+            paragraphs.append(data[:20_000].decode(errors="replace"))
+    if len(documents) > MOST_DOCUMENTS:
+        paragraphs.append(f"And {len(documents) - MOST_DOCUMENTS:,} more files, kept beside those.")
+    return "\n\n".join(paragraphs)
+
+
+def _may_answer_too(other_answer: str, slot: MasterCell) -> bool:
+    """Tell whether another answer has a photo, or mentions this one's number, such as 3.1b."""
+    if DATA_ADDRESS.search(other_answer):
+        return True
+    heading = "" if slot.is_code else slot.released.source.strip().partition("\n")[0]
+    number = re.search(r"\d[\d.]*[a-z]\b|\d+\.\d[\d.]*", heading)
+    return bool(number and re.search(rf"(?<![\w.]){re.escape(number[0])}\b", other_answer))
+
+
+def _spare_code(work: Contributions) -> list[Part]:
+    """Return the student's own code cells that none of their other code needs."""
+    everything = [*work.own, *(part for parts in work.answers.values() for part in parts)]
+    needed = set().union(*(needed_names(part.source) for part in everything if part.is_code))
+    own = [part for part in work.own if part.is_code and not part.from_provided]
+    return [part for part in own if needed.isdisjoint(bound_names(part.source))]
+
+
+def _holds_text(code: str) -> bool:
+    """Tell whether a code cell is a comment, a sentence, or a way to show a formula."""
+    tree = parse(code)
+    if SHOWS_TEXT.search(code) or tree is None or not tree.body:
+        return len(_words(code)) >= FEWEST_WORDS or bool(SHOWS_TEXT.search(code))
+    if any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in tree.body):
+        return False
+    texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    return any(isinstance(text, str) and len(text.split()) >= 2 * FEWEST_WORDS for text in texts)
+
+
+def _as_prose(part: Part) -> str:
+    return f"~~~\n{part.source.replace('~~~', '~ ~ ~')}\n~~~" if part.is_code else part.source
+
+
+def _literal(name: str) -> str:
+    return "`" + re.sub(r"[`\s]", " ", name) + "`"
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", DATA_ADDRESS.sub("picture", text))

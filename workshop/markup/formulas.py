@@ -1,0 +1,60 @@
+"""TeX as MathML. Where that might change the meaning, the source is shown instead."""
+
+import re
+from functools import lru_cache
+from html import escape
+
+from latex2mathml.converter import convert
+
+LONGEST_FORMULA = 5000
+# What every browser draws. It leaves out menclose, so \cancel{x} would show as a plain x.
+TAGS = """math mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup
+    msup mtable mtd mtext mtr munder munderover"""
+ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace mathcolor
+    mathvariant maxsize minsize movablelimits rspace stretchy width"""
+LINES = r"(?:align|aligned|eqnarray|gather|gathered|multline|split)\*?"
+ENVIRONMENTS = rf"{LINES}|equation\*?|cases|array|[pbBvV]?matrix"
+# Other spellings of what the converter knows.
+SPELLINGS = {
+    r"\\(begin|end)\{equation\*?\}|\\(nonumber|notag)\b|\\label\{[^{}]*\}": "",
+    rf"\\(begin|end)\{{{LINES}\}}": r"\\\1{align*}",
+    r"\\arg\s*\\(max|min)(?![a-zA-Z])": r"\\operatorname*{arg\1}",
+    r"\\(arg)(?![a-zA-Z])": r"\\operatorname{\1}",
+    r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
+}
+BOX = '<mrow style="border: 1px solid; padding: 0.3em">'
+
+
+@lru_cache(maxsize=4096)
+def typeset(tex: str, block: bool) -> str:
+    mathml = _converted(tex, block) if len(tex) <= LONGEST_FORMULA else ""
+    return mathml or ("<pre>{}</pre>" if block else "<code>{}</code>").format(escape(tex.strip()))
+
+
+def _converted(tex: str, block: bool) -> str:
+    environments = re.findall(r"\\begin\{([^{}]*)\}", tex)
+    if not all(re.fullmatch(ENVIRONMENTS, name) for name in environments):
+        return ""
+    # Macros can expand without end. A bare % hides the rest of its line.
+    if re.search(r"\\(def|(re)?newcommand|newenv|DeclareMath)|(?<!\\)%", tex):
+        return ""
+    bare = re.sub(r"\\[\\{}]", "", tex)
+    if bare.count("{") != bare.count("}") or bare.count(r"\begin") != bare.count(r"\end"):
+        return ""
+    for pattern, replacement in SPELLINGS.items():
+        tex = re.sub(pattern, replacement, tex)
+
+    mathml = _attempt(tex, block)
+    if 'linebreak="newline"' in mathml:  # browsers ignore these, and would fuse the lines
+        mathml = _attempt(rf"\begin{{align*}}{tex}\end{{align*}}", block)
+    if 'notation="box"' in mathml and mathml.count("<menclose") == mathml.count('notation="box"'):
+        mathml = mathml.replace('<menclose notation="box">', BOX).replace("</menclose>", "</mrow>")
+    unknown = rf'<(?!/?({"|".join(TAGS.split())})[ />])|>\\[a-zA-Z]|<mi>&</mi>|linebreak="newline"'
+    return "" if re.search(unknown, mathml) else mathml
+
+
+def _attempt(tex: str, block: bool) -> str:
+    try:
+        return convert(tex, display="block" if block else "inline")
+    except Exception:  # the converter has many ways to refuse a typing slip
+        return ""

@@ -1,0 +1,25 @@
+"""Handing our grades to an LMS's sheet."""
+
+from workshop.course.master import Kind
+from workshop.gradebook.grades import MISSING, StudentGrade
+from workshop.lms.sheets import Filled, Outgoing, Sheet
+
+
+def fill_sheet(
+    sheet: Sheet, grades: list[StudentGrade], column: str | None, auto_only: bool
+) -> Filled:
+    possible = grades[0].possible(Kind.TEST) if auto_only else grades[0].possible()
+    outgoing = [
+        Outgoing(
+            grade.student,
+            grade.total(auto_only),
+            grade.holdup(auto_only),
+            grade.status != MISSING,
+            grade.result.lms,
+            grade.result.lms_id,
+            grade.result.lms_name,
+            grade.aliases,
+        )
+        for grade in grades
+    ]
+    return sheet.fill(grades[0].assignment, outgoing, possible, column)
