@@ -73,6 +73,7 @@ def test_a_picture_from_elsewhere_is_named_and_not_loaded(text):
         (r"$\arg\max_\mu f$", ">argmax<", 1),
         (r"$$x \tag{3}$$", "(3)", 1),
         (r"$\boxed{x}$", "border", 1),
+        (r"$a \not= b \not =c$", "<mo>≠</mo>", 2),
         (r"\(x\) and \\(y\\) and \[ z \]", "<math", 3),
         (r"$$a \\[2pt] b$$", "<mtr>", 2),
         ("| a |\n|--|\n| $p(x|y)$ |", "<mi>y</mi>", 1),

@@ -20,6 +20,7 @@ SPELLINGS = {
     rf"\\(begin|end)\{{{LINES}\}}": r"\\\1{align*}",
     r"\\arg\s*\\(max|min)(?![a-zA-Z])": r"\\operatorname*{arg\1}",
     r"\\(arg)(?![a-zA-Z])": r"\\operatorname{\1}",
+    r"\\not\s*=": r"\\neq ",
     r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
 }
 BOX = '<mrow style="border: 1px solid; padding: 0.3em">'
