@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from workshop.course.master import Kind, Master, MasterCell
-from workshop.course.python_source import bound_names, needed_names, parse
+from workshop.course.python_source import bound_names, needed_names, parse, statements
 from workshop.grading.rebuilt import FOUND_ELSEWHERE, Contributions, Part, Rebuilt
 from workshop.markup.pictures import DATA_ADDRESS, file_address, inline_files
 
@@ -16,14 +16,21 @@ FEWEST_WORDS = 4  # in an addition to the lesson. Fewer may be a typing slip tha
 LONGEST_NAME = 120  # characters. Short prose above the first code is the student's name
 MOST_DOCUMENTS = 20
 SHOWS_TEXT = re.compile(r"\b(Math|Latex|Markdown|HTML|Image|imread)\(|\A\s*%%(latex|markdown|html)")
+# "(b)", "Part b", or "b)" and "b." at the start of a line; but not the argument in f(b).
+PART_LABEL = re.compile(
+    r"(?<![^\s*>.:;,])\(([a-h])\)|\bpart ([a-h])\b|^[ *#>]*([a-h])[).:](?=[\s*])",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def added_text(source: str, given: MasterCell, master: Master) -> str:
-    """Return the lines that the student added to a provided cell's prose, or to its comments."""
+    """Return what the student added to a provided cell's prose, comments or printed text."""
     known = {line.strip() for line in given.released.source.splitlines()}
     lines = [line for line in source.splitlines() if line.strip() not in known - {""}]
     if given.is_code:
         lines = [line.strip().lstrip("# ") for line in lines if line.lstrip().startswith("#")]
+        ours = _sentences(given.released.source)
+        lines += [sentence for sentence in _sentences(source) if sentence not in ours]
     text = "\n".join(lines).strip()
     new = Counter(_words(text if given.is_code else source)) - Counter(
         _words(given.released.source)
@@ -75,11 +82,12 @@ def show_documents(
         part.source, linked = inline_files(part.source, documents)
         loose = {name: data for name, data in loose.items() if name not in linked}
     answers, to_mark = rebuilt.answers, set()
+    written = {slot.id for slot in master.of_kind(Kind.ANSWER) if not slot.is_code}
     for position, part in reversed(list(enumerate(rebuilt.parts))):
         slot = part.origin
         if not slot or slot.kind is not Kind.ANSWER or slot.points is None or slot.id in answers:
             continue
-        others = [id for id, text in answers.items() if _may_answer_too(text, slot)]
+        others = [id for id, text in answers.items() if _may_answer_too(text, id in written, slot)]
         if elsewhere := [*loose, *others][:MOST_DOCUMENTS]:
             names = ", ".join(map(_literal, elsewhere))
             note = f"*(Blank here, but the answer may be in {names}.)*"
@@ -104,13 +112,30 @@ def _listing(documents: dict[str, bytes], places: dict[str, str]) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _may_answer_too(other_answer: str, slot: MasterCell) -> bool:
-    """Tell whether another answer has a photo, or mentions this one's number, such as 3.1b."""
+def _may_answer_too(other_answer: str, is_prose: bool, slot: MasterCell) -> bool:
+    """Tell whether another answer has a photo, this one's number, such as 3.1b, or its part."""
     if DATA_ADDRESS.search(other_answer):
         return True
     heading = "" if slot.is_code else slot.released.source.strip().partition("\n")[0]
     number = re.search(r"\d[\d.]*[a-z]\b|\d+\.\d[\d.]*", heading)
+    if is_prose and not slot.is_code:
+        letters = {"".join(found).lower() for found in PART_LABEL.findall(other_answer)}
+        if len(letters) > 1 or (number and number[0][-1] in letters):
+            return True
     return bool(number and re.search(rf"(?<![\w.]){re.escape(number[0])}\b", other_answer))
+
+
+def _sentences(code: str) -> list[str]:
+    """Return the text of each statement that is a bare string, or that prints or displays."""
+    sentences = []
+    for statement in statements(code):
+        match statement:
+            case ast.Expr(
+                ast.Constant() | ast.JoinedStr() | ast.Call(ast.Name("print" | "display"))
+            ):
+                values = [n.value for n in ast.walk(statement) if isinstance(n, ast.Constant)]
+                sentences.append(" ".join(value for value in values if isinstance(value, str)))
+    return sentences
 
 
 def _spare_code(work: Contributions) -> list[Part]:
