@@ -9,19 +9,23 @@ import time
 
 import numpy as np
 import pytest
+from nbformat.v4 import new_code_cell
 from support import (
     STACKS_ANSWERS,
+    as_json,
     causes,
     code,
     examine,
     grader_for,
     grades,
     hand_in,
+    labelled,
     needs_confinement,
     position,
     scores,
     solved_stacks,
     workshop,
+    write_source,
 )
 
 from sample_class.students import solve, write_zip
@@ -72,6 +76,8 @@ def test_what_only_fails_here_costs_a_right_answer_nothing(fit, above):
     [
         ({"body": f"import plotly\n{RIGHT}"}, ("package", "plotly")),
         ({"body": f"px.line\n{RIGHT}", "cell_above": "import plotly.express as px"}, ("package", "plotly")),
+        ({"body": f"import cupy\n{RIGHT}"}, ("package", "cupy")),
+        ({"body": f"import sciepy\n{RIGHT}", "cell_above": "!pip install sciepy"}, ("package", "sciepy")),
         ({"body": "return moments(x)", "above": "from utils import *"}, ("package", "utils")),
         ({"body": "return moments(x)", "above": "%run helper.py"}, ("path", "")),
         ({"body": f"plt.figure().savefig('figures/a.png')\n{RIGHT}"}, ("path", "")),
@@ -103,6 +109,8 @@ def test_another_version_is_such_a_cause(fit):
     [
         {"body": "return np.avg(x), x.std()"},
         {"body": f"import scipy.stat\n{RIGHT}"},
+        {"body": f"import statistic\n{RIGHT}"},
+        {"body": f"import nupmy\n{RIGHT}"},
         {"body": f"from scipy.stats import gausian\n{RIGHT}"},
         {"body": "return mu, sd", "above": "from google.colab import drive\ndrive.mount('/c')"},
         {"body": WRONG, "above": "import plotly\nnp.save('figures/a', 1)"},
@@ -127,10 +135,66 @@ def test_an_ordinary_wrong_answer_needs_no_person(fit, options):
         ("OSError", "Cannot save file into a non-existent directory: 'out'", "path"),
         ("AttributeError", "'list' object has no attribute 'mean'", None),
         ("KeyError", "'a'", None),
+        ("ValueError", "Item not found.", None),
+        ("ValueError", "File a not found.", None),
     ],
 )
 def test_errors_are_told_apart(name, message, cause):
     assert (machine_cause(name, message) or [None])[0] == cause
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("number.txt", []),
+        ("data.txt", []),
+        ("numbers (1).txt", [("path", "")]),
+        ("/content/numbers.txt", [("path", "")]),
+        ("my_data/numbers.txt", [("path", "")]),
+    ],
+)
+def test_a_wrong_file_name_is_a_wrong_answer(graders, stacks, path, expected):
+    notebook = solved_stacks(stacks, count=f"count = len(open({path!r}).read().split())")
+    result = examine(graders["stacks"], {"a.ipynb": notebook})
+    assert (result.notebooks["stacks"].points, causes(result)) == (10, expected)
+
+
+def test_a_file_that_a_test_misses_is_a_wrong_answer(unreleased, sandbox, tmp_path):
+    course = shutil.copytree(unreleased, tmp_path / "course")
+    read = "def read(name):\n    return open(name).read() if os.path.exists(name) else None"
+    in_a_folder = "assert read(os.path.join(tempfile.mkdtemp(), 'nothing')) is None"
+    write_source(
+        course / "notebooks/files/files.ipynb",
+        new_code_cell("import os, tempfile"),
+        labelled(new_code_cell("open('out.csv', 'w').close()"), "write", solution=True),
+        labelled(new_code_cell("assert open('out.csv').read() == ''"), "written", points=1),
+        labelled(new_code_cell(read), "read", solution=True),
+        labelled(new_code_cell("assert read('nothing') is None"), "missing", points=1),
+        labelled(new_code_cell(in_a_folder), "temporary", points=1),
+    )
+    grader = grader_for(course, "files", sandbox)
+    notebook = as_json(grader.assignment.masters[0].released)
+    notebook["cells"][position(notebook, "read")]["source"] = read.partition(" if ")[0]
+    result = examine(grader, {"a.ipynb": notebook})
+    assert (result.notebooks["files"].points, result.status) == (0, "graded")
+
+
+def test_without_a_solution_the_missing_file_may_be_the_courses(unreleased, sandbox, tmp_path):
+    course = shutil.copytree(unreleased, tmp_path / "course")
+    write_source(
+        course / "notebooks/files/files.ipynb",
+        new_code_cell("text = open('forgotten.csv').read()"),
+        labelled(new_code_cell("raise NotImplementedError()"), "size", solution=True),
+        labelled(new_code_cell("assert size == 3"), "sized", points=1),
+    )
+    grader = grader_for(course, "files", sandbox)
+    notebook = as_json(grader.assignment.masters[0].released)
+    notebook["cells"][position(notebook, "size")]["source"] = "size = len(text)"
+    assert causes(examine(grader, {"a.ipynb": notebook})) == [("path", "")]
+
+
+def test_the_user_has_a_name(fit):
+    assert fit(f"import getpass\nassert getpass.getuser() == 'student'\n{RIGHT}") == (5, [])
 
 
 def test_a_saved_pass_of_an_own_test_asks_a_person(graders, stacks):

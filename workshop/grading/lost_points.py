@@ -10,6 +10,7 @@ from workshop.course.python_source import bound_by, bound_names, needed_by, stat
 from workshop.grading.doubts import PASSED_AT_HOME, SOLUTION_FAILS, Doubt
 from workshop.grading.notebook_run import Failure, NotebookRun
 from workshop.grading.rebuilt import Part
+from workshop.grading.slips import is_slip
 from workshop.sandbox.machine_errors import machine_cause
 from workshop.submissions.notebook_file import Cell, squeezed
 
@@ -22,10 +23,11 @@ def doubts_about(
 ) -> list[Doubt]:
     """`cells` are the notebook as it was saved. An ordinary wrong answer raises no doubt."""
     doubts, saved = [], _saved_text(cells)
+    failures = [failure for failure in run.failures if not is_slip(failure.error, parts)]
     for position, part in enumerate(parts):
         if not (test := part.test) or run.scores[test.id].points == test.points:
             continue
-        if found := _machine_doubts(test, part, parts[:position], run.failures, saved):
+        if found := _machine_doubts(test, part, parts[:position], failures, saved):
             doubts += found
         elif why := solution_failures().get(test.id):
             detail = f"{test.id}: {why}"

@@ -50,7 +50,9 @@ def machine_cause(name: str, message: str) -> tuple[str, str] | None:
     # multiprocessing.Manager needs a socket, and without one raises a bare EOFError.
     if DENIED.search(message) or name in POOL_ERRORS or (name, message) == ("EOFError", ""):
         return CONFINEMENT, ""
-    is_missing = re.search(r"non-existent directory|^File .* not found|not found\.$", message)
+    # pandas and NumPy may raise a plain OSError for a missing path, and %run a plain Exception.
+    is_missing = name == "OSError" and re.search(r"non-existent directory|not found\.$", message)
+    is_missing = is_missing or re.match(r"File `.*` not found", message)
     if name in ("FileNotFoundError", "PermissionError") or is_missing:
         return PATH, ""
     if "unsupported locale" in message:

@@ -174,6 +174,8 @@ class Sandbox:
             "PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath,
             "TMPDIR": str(self._root),
             "IPYTHONDIR": str(self._root / "ipython"),
+            # getpass.getuser() looks here first. Confined, it can't read the list of users.
+            **dict.fromkeys(["USER", "LOGNAME", "USERNAME"], "student"),
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
             **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
