@@ -121,13 +121,47 @@ def test_a_copy_kept_for_the_resit_takes_nothing_from_the_original(course, stack
         ([("all", 2, "a", "A"), ("all", 6, "a", "B"), ("all", 2, "a", "A")], "B"),
         ([("mon", 2, "a", "A"), ("fri", 6, "a", "B"), ("copy", 2, "a", "A")], "B"),
         ([("m", 2, "a", "A"), ("t", 3, "a", "A"), ("f", 6, "a", "B"), ("t", 3, "a", "A")], "B"),
+        ([("fri", 6, "a", "B"), ("mon", 2, "a", "A")], "B"),
+        ([("fri", 6, "a", "C"), ("mon", 2, "a", "A"), ("wed", 4, "b", "B")], "C"),
+        ([("mon", 2, "a", "A"), ("fri", 6, "a", "A"), ("wed", 4, "a", "B")], "A"),
+        ([("fri", 6, "a", "B"), ("mon", 2, "a", "A"), ("sun", 8, "a", "A")], "A"),
     ],
 )  # fmt: skip
 def test_the_last_upload_to_moodle_counts(course, stacks, tmp_path, uploads, expected):
     for name, day, file, answer in uploads:
         files = {f"{MOODLE}{file}.ipynb": solved_stacks(stacks, why=answer)}
         inbox = take(course, download(tmp_path / f"{name}.zip", day, files))
-    assert chosen(Assignment(course, "stacks"), inbox)["stacks"].answers["why"] == expected
+    choice = chosen(Assignment(course, "stacks"), inbox)["stacks"]
+    assert (choice.answers["why"], len(choice.contenders)) == (expected, 1)
+
+
+def test_the_time_of_a_copied_folder_decides_nothing(course, stacks, tmp_path):
+    first, second = ({f"{MOODLE}a.ipynb": solved_stacks(stacks, why=why)} for why in "AB")
+    take(course, hand_in(tmp_path / "copied today", first))
+    inbox = take(course, download(tmp_path / "mon.zip", 2, second))
+    assert len(chosen(Assignment(course, "stacks"), inbox)["stacks"].contenders) == 2
+
+
+@pytest.mark.parametrize("folder", ["7", "Student 01 (7)", "Student 01_7"])
+def test_a_late_folder_joins_the_students_moodle_uploads(course, stacks, tmp_path, folder):
+    take(course, download(tmp_path / "mon.zip", 2, {f"{MOODLE}a.ipynb": stacks}))
+    late = hand_in(tmp_path / "late", {f"{folder}/a.ipynb": solved_stacks(stacks)})
+    assert take(course, late).student == "Student 01_7"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_broken", "is_document"),
+    [
+        ("<p>Here is my work.</p>", False, True),
+        ("<html><body></body></html>", False, False),
+        ("<p>The rest is at https://example.org/a</p>", True, True),
+    ],
+)
+def test_online_text_is_no_broken_notebook(course, stacks, tmp_path, text, is_broken, is_document):
+    files = {"Student 01_7_assignsubmission_onlinetext/onlinetext.html": text.encode()}
+    inbox = take(course, download(tmp_path / "mon.zip", 2, files | {f"{MOODLE}a.ipynb": stacks}))
+    uploads = read_uploads(inbox, "stacks", Catalogue(course), set())
+    assert (bool(uploads.broken), bool(uploads.documents)) == (is_broken, is_document)
 
 
 def test_a_repair_by_hand_outlasts_the_next_download_and_stays_late(course, stacks, tmp_path):

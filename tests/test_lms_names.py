@@ -75,6 +75,11 @@ def test_a_name_is_read(path, lms, id, file, late):
         (["student_01/hw_3_1_normal.ipynb"], ["student_01"]),
         (["student_01.zip", "student_02\\a.ipynb"], ["student_01", "student_02"]),
         (["notes.txt", "student_01/a.ipynb"], ["student_01"]),
+        (["A/s_1_11_a.ipynb", "A/t_2_22_a.ipynb", "B/u_3_33_a.ipynb"], ["1", "2", "3"]),
+        (["x/A/s_1_11_a.ipynb", "x/A/t_2_22_a.ipynb", "u_3_33_a.ipynb"], ["1", "2", "3"]),
+        ([f"{n}/S_{n}_assignsubmission_file/a.ipynb" for n in (7, 8)], ["7", "8"]),
+        ([f"{s}/x/HW_{s}1_attempt_2026-03-29-12-05-00_a.ipynb" for s in "ab"], ["a1", "b1"]),
+        ([f"student_0{n}/hw_2027_1_a.ipynb" for n in (1, 2)], ["student_01", "student_02"]),
     ],
 )
 def test_a_download_is_sorted_by_student(tmp_path, names, senders):

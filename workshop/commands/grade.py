@@ -22,8 +22,16 @@ from workshop.grading.student import Grader
 from workshop.reports.held import held_by_cause
 from workshop.sandbox.pool import Sandbox
 from workshop.submissions.download import read_download
-from workshop.submissions.originals import Inbox, collect, collect_submitted
+from workshop.submissions.originals import (
+    Inbox,
+    collect,
+    collect_submitted,
+    folder_names,
+    open_inboxes,
+)
+from workshop.submissions.other_assignments import only_for
 from workshop.submissions.recognise import Catalogue
+from workshop.submissions.wrappers import without_wrappers
 
 Inboxes = dict[str, Inbox]
 
@@ -76,10 +84,19 @@ def _collect(
         )
     course.keep_private(source)
     download = read_download(source, catalogue.notebooks)
+    roster = gradebook.roster()
+    known: dict[str, str] = {}
+    if not all(lms for lms, _ in download.students):
+        for each in names:
+            known |= folder_names(open_inboxes(course, each), roster)
+    download = without_wrappers(download, source, catalogue, known)
     name = only or catalogue.assignment_of(download)
+    download = only_for(name, download, source, catalogue)
+    for remark in download.remarks:
+        say(remark)
     for stray in download.strays:
         say(f"Not graded, as it belongs to no student: {stray}")
-    if not (inboxes := collect(course, name, source, download, gradebook.roster())):
+    if not (inboxes := collect(course, name, source, download, roster)):
         raise WorkshopError(f"{source} holds no work for {name}.")
     return {name: inboxes}
 

@@ -49,6 +49,12 @@ def read_names(paths: list[str], notebooks: Iterable[str]) -> dict[str, Label]:
     return labels
 
 
+def is_a_class(labels: list[Label]) -> bool:
+    """Tell whether these files are from several users, and each has an id of its own."""
+    are_unique = len({label.attempt for label in labels}) == len(labels)
+    return are_unique and len({label.name for label in labels}) > 1
+
+
 def original_name(file: str) -> str:
     """Canvas renames a second upload of utils.py to utils-1.py."""
     return re.sub(r"-\d\d?(?=\.\w+$)", "", file)
@@ -138,7 +144,7 @@ class GradeSheet(Sheet):
             and grade.lms == self.lms
             and simplified(person.name) not in simplified(grade.lms_name)
         ]
-        if other_names and not self._groups and any(grade is None for _, grade in matches):
+        if other_names and not self._groups and any(not (g and g.handed_in) for _, g in matches):
             advice.append(
                 f"If {other_names[0]} is a group, add --groups with the roster from its group set "
                 "(People, Import, Download Course Roster CSV), to fill in every member."

@@ -23,6 +23,16 @@ def read_name(path: str) -> Label | None:
     return None
 
 
+def is_a_remark(label: Label, data: bytes) -> bool:
+    """Tell whether a file is online text that can't stand for a notebook: no link, and no code."""
+    is_online_text = label.lms == "moodle" and label.file == "onlinetext.html"
+    return is_online_text and not re.search(rb"https?://|\bdef \w+\(|cell_type", data)
+
+
+def is_blank(online_text: bytes) -> bool:
+    return not re.sub(rb"<(?!img)[^<>]*>|&nbsp;", b"", online_text).strip()
+
+
 class Worksheet(Sheet):
     lms = "moodle"
     expected = "Moodle's identifiers, such as 'Participant 123'"
@@ -43,6 +53,7 @@ class Worksheet(Sheet):
             if found := IDENTIFIER.search(row[self.column("identifier") or 0]):
                 cells = zip(self.header, row, strict=True)
                 ids = [cell for name, cell in cells if name in ("emailaddress", "idnumber")]
+                ids.append(found[0])  # "Participant 123"
                 team = "" if group is None else row[group]
                 people.append(Person(row, row[self._name_column], found[1], ids, team))
         return people

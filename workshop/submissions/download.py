@@ -3,7 +3,7 @@
 import contextlib
 import io
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workshop import WorkshopError
@@ -14,14 +14,17 @@ from workshop.submissions import archives
 from workshop.submissions.archives import Entry, Unreadable
 
 WHAT_TO_GIVE = "Give the zip from your LMS, or a folder of <student>/*.ipynb."
+WORK_SUFFIXES = (".ipynb", ".zip")
+Files = list[tuple[Label, Entry]]
 
 
 @dataclass
 class Download:
     # Each student's files, under the key (LMS, id), or ("", folder name).
-    students: dict[tuple[str, str], list[tuple[Label, Entry]]]
+    students: dict[tuple[str, str], Files]
     strays: list[str]  # files that belong to no student, and are no notebooks
     fingerprint: str  # the same only for the same download
+    remarks: list[str] = field(default_factory=list)  # how it was read, if that may surprise
 
 
 def read_download(source: Path, notebooks: list[str]) -> Download:
@@ -36,16 +39,17 @@ def read_download(source: Path, notebooks: list[str]) -> Download:
     entries = [inner for entry in _unwrapped(entries, source) for inner in _as_folder(entry)]
     entries = _unwrapped(entries, source)
 
-    labels, by_student, strays = _labels(entries, notebooks), defaultdict(list), []
+    names = _own_names([entry.path for entry in entries], notebooks)
+    labels, by_student, strays = _labels(entries, names, notebooks), defaultdict(list), []
     for entry in archives.notebooks_first(entries):
-        if label := labels.get(entry.path):
+        if label := labels.get(names[entry.path]):
             by_student[label.lms, label.id or label.name].append((label, entry))
         else:
             strays.append(entry.path)
-    unclaimed = [path for path in strays if path.lower().endswith((".ipynb", ".zip"))]
+    unclaimed = [path for path in strays if path.lower().endswith(WORK_SUFFIXES)]
     if unclaimed or not by_student:
-        names = ", ".join((unclaimed or strays)[:3])
-        cause = f"Nothing shows whose these files are: {names}" if names else "It is empty"
+        first = ", ".join((unclaimed or strays)[:3])
+        cause = f"Nothing shows whose these files are: {first}" if first else "It is empty"
         raise WorkshopError(f"{source} was not graded. {cause}. {WHAT_TO_GIVE}")
     listing = [(entry.path, entry.size, entry.modified) for entry in entries]
     return Download(dict(sorted(by_student.items())), strays, digest(listing))
@@ -62,8 +66,39 @@ def read_label(path: str) -> Label | None:
     )
 
 
-def _labels(entries: list[Entry], notebooks: list[str]) -> dict[str, Label]:
-    labels = {entry.path: label for entry in entries if (label := read_label(entry.path))}
+def _own_names(paths: list[str], notebooks: list[str]) -> dict[str, str]:
+    """Map each path to its end from the name that an LMS gave, in whatever folders that lies."""
+    names, other_files = {}, defaultdict(list)
+    for path in paths:
+        parts = path.split("/")
+        ends = ("/".join(parts[depth:]) for depth in range(len(parts)))
+        named = (e for e in ends if (label := read_label(e)) and label.lms not in ("", "canvas"))
+        name = next(named, None)
+        names[path] = name or path
+        if name is None and len(parts) > 1:
+            other_files["/".join(parts[:-1])].append(parts[-1])
+    for folder in _canvas_folders(other_files, notebooks):
+        names |= {f"{folder}/{file}": file for file in other_files[folder]}
+    return names
+
+
+def _canvas_folders(files: dict[str, list[str]], notebooks: list[str]) -> list[str]:
+    """Find the folders that hold Canvas's files.
+
+    A student's own hw_3_1_a.ipynb looks like one. So the folder, or one beside it, must hold
+    those of several users.
+    """
+    found = {}
+    for folder, names in files.items():
+        work = [name for name in names if name.lower().endswith(WORK_SUFFIXES)]
+        if labels := canvas.read_names(work, notebooks):
+            found[folder] = list(labels.values())
+    parents = {f.rpartition("/")[0] for f, labels in found.items() if canvas.is_a_class(labels)}
+    return [folder for folder in found if folder.rpartition("/")[0] in parents]
+
+
+def _labels(entries: list[Entry], names: dict[str, str], notebooks: list[str]) -> dict[str, Label]:
+    labels = {name: label for name in names.values() if (label := read_label(name))}
     like_canvas = [path for path, label in labels.items() if label.lms == "canvas"]
     for path in like_canvas:
         del labels[path]
@@ -71,7 +106,7 @@ def _labels(entries: list[Entry], notebooks: list[str]) -> dict[str, Label]:
 
     receipts = {label.id: "" for label in labels.values() if label.lms == "blackboard"}
     for entry in entries:
-        if (label := labels.get(entry.path)) and label.file == blackboard.RECEIPT:
+        if (label := labels.get(names[entry.path])) and label.file == blackboard.RECEIPT:
             with contextlib.suppress(Unreadable):
                 receipts[label.id] = entry.read()[:1000].decode(errors="replace")
     usernames = blackboard.usernames(receipts)

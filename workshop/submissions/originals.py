@@ -7,7 +7,7 @@ count are then placed in nbgrader's submitted/, under their proper names.
 import contextlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ from workshop.submissions.archives import (
 )
 from workshop.submissions.download import Download
 
-FORMAT = 2
+FORMAT = 3
 BY_HAND = "submitted"  # the source of what was put straight into submitted/
 # Canvas hands feedback back under the name of the student's own file. It can be any of these.
 REPLY_SUFFIXES = [".html", ".zip", ".ipynb"]
@@ -49,6 +49,7 @@ class Delivery:
 
     time: str  # of its newest file
     files: list[str]  # a fingerprint of each
+    zipped: bool = False  # a folder's times may be those of copying it. Format 2 lacks this
 
 
 class Inbox:
@@ -112,7 +113,8 @@ class Inbox:
         """Keep the files that are new. Grading an old download again changes nothing.
 
         A file that we have seen before counts again if the student went back to it: it is in a
-        later download, and wasn't in the one before.
+        later download, and wasn't in the one before. Moodle's names hold no attempt, so the
+        files' times tell an older download that is graded for the first time.
         """
         if not files:
             return
@@ -122,14 +124,18 @@ class Inbox:
             time > last.time or (time == last.time and download not in self._downloads)
         )
         seen, delivered = {_fingerprint(receipt) for receipt in self.receipts}, []
+        is_older = way == "moodle" and last is not None and time < last.time
+        kept_before = len(self.receipts)
         for receipt, data in self._read(source, files):
             delivered.append(this := _fingerprint(receipt))
             went_back = last and is_later and this not in last.files and not receipt.label.attempt
             if this not in seen or went_back:
                 self._keep(receipt, data)
         has_news = not seen.issuperset(delivered)
-        if last is None or is_later or has_news:
-            self._latest[way] = Delivery(time, delivered)
+        if last and is_older and has_news:
+            self._move_back(kept_before, last)
+        elif last is None or is_later or has_news:
+            self._latest[way] = Delivery(time, delivered, source.lower().endswith(".zip"))
         if download not in self._downloads:
             self._downloads.append(download)
         elif not (is_later or has_news):
@@ -183,6 +189,20 @@ class Inbox:
             write(self.path(receipt), data)
         self.receipts.append(receipt)
 
+    def _move_back(self, start: int, newer: Delivery) -> None:
+        """Put the receipts from `start` on before a newer delivery.
+
+        If its time can't be trusted they go beside it, so that a person chooses between the two.
+        """
+        others, moved = self.receipts[:start], self.receipts[start:]
+        batches = {_fingerprint(receipt): receipt.batch for receipt in others}
+        its_batches = [batches[file] for file in newer.files]
+        batch = min(its_batches) if newer.zipped else max(its_batches)
+        if newer.zipped:
+            others = [replace(r, batch=r.batch + 1) if r.batch >= batch else r for r in others]
+        moved = [replace(receipt, batch=batch) for receipt in moved]
+        self.receipts = sorted(others + moved, key=lambda receipt: receipt.batch)
+
     def _is_new_by_hand(self, new: Receipt) -> bool:
         if new.digest in self._placed.get(new.label.file, []):
             return False
@@ -229,6 +249,15 @@ def collect_submitted(course: Course, assignment: str) -> dict[str, Inbox]:
     return {student: inbox for student, inbox in inboxes.items() if inbox.receipts}
 
 
+def folder_names(inboxes: dict[str, Inbox], roster: dict[str, str]) -> dict[str, str]:
+    """Map the names that a folder may have to the students whom an LMS or the gradebook knows."""
+    names = roster | {student: student for student in roster.values()}
+    for student, inbox in inboxes.items():
+        if (label := inbox.sender).id:
+            names |= dict.fromkeys([label.id, f"{label.name} ({label.id})", student], student)
+    return names
+
+
 def collect(
     course: Course, assignment: str, source: Path, download: Download, roster: dict[str, str]
 ) -> dict[str, Inbox]:
@@ -236,7 +265,9 @@ def collect(
     inboxes = collect_submitted(course, assignment)
     senders = {student: inbox.sender for student, inbox in inboxes.items()}
     known = {(label.lms, label.id): student for student, label in senders.items() if label.id}
-    known |= {("", id): student for (_, id), student in known.items()}  # a folder named by the id
+    known |= {("", name): student for name, student in folder_names(inboxes, roster).items()}
+    # A folder that was graded under its own name stays apart, or it would replace later work.
+    known |= {("", student): student for student, inbox in inboxes.items() if inbox.receipts}
     others = tuple(f"{name}/" for name in course.assignments() if name != assignment)
     for (lms, key), files in download.students.items():
         name = safe_name("_".join(filter(None, [files[0][0].name, files[0][0].id])))

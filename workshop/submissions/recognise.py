@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,7 +10,7 @@ from helpers.tables import simplified
 from workshop import WorkshopError
 from workshop.course.folders import Course
 from workshop.submissions.archives import Allowance, Unreadable, unpacked
-from workshop.submissions.download import Download
+from workshop.submissions.download import WORK_SUFFIXES, Download, Files
 from workshop.submissions.notebook_file import Cell, read_cells, squeezed
 
 STUDENTS_SAMPLED = 15
@@ -43,6 +44,10 @@ class Catalogue:
     def notebooks(self) -> list[str]:
         return sorted({notebook for _, notebook in self._features})
 
+    @property
+    def assignments(self) -> list[str]:
+        return sorted({assignment for assignment, _ in self._features})
+
     def recognise(self, name: str, cells: list[Cell], assignment: str) -> Match | None:
         """Find which of an assignment's notebooks this is. The file's name only breaks ties."""
         features = _features(cells)
@@ -60,10 +65,30 @@ class Catalogue:
         share = len(features & self._features[best]) / max(1, len(self._features[best]))
         return Match(best[1], whole=share > 0.15) if scores[best] >= 0.5 or share > 0.5 else None
 
+    def other_assignment(self, name: str, cells: list[Cell], assignment: str) -> str:
+        """Return the other assignment that this notebook surely belongs to, or ""."""
+        owners = [{owner for owner, _ in self._owners.get(each, [])} for each in _features(cells)]
+        for other in self.assignments:
+            # With anything that only `assignment` has, its answers may have been pasted in.
+            is_mixed = any(assignment in each and other not in each for each in owners)
+            if other != assignment and not is_mixed and self.recognise(name, cells, other):
+                return other
+        return ""
+
+    def notebooks_in(self, files: Files) -> set[tuple[str, str]]:
+        """Return the assignment and the name of each of the course's notebooks among these."""
+        return {
+            (assignment, match.notebook)
+            for name, cells in read_notebooks(files)
+            if not isinstance(cells, Unreadable)
+            for assignment in self.assignments
+            if (match := self.recognise(name, cells, assignment))
+        }
+
     def assignment_of(self, download: Download) -> str:
         """Return the one assignment that most students in a download handed in."""
-        choices = sorted({assignment for assignment, _ in self._features})
-        found = (self._assignments_in(files, choices) for files in download.students.values())
+        choices = self.assignments
+        found = ({a for a, _ in self.notebooks_in(files)} for files in download.students.values())
         votes = list(islice(filter(None, found), STUDENTS_SAMPLED)) if len(choices) > 1 else []
         counts = Counter(assignment for vote in votes for assignment in vote)
         likely = [name for name in choices if counts[name] > len(votes) / 2 or len(choices) == 1]
@@ -74,16 +99,19 @@ class Catalogue:
             )
         return likely[0]
 
-    def _assignments_in(self, files: list, choices: list[str]) -> set[str]:
-        found, allowance = set(), Allowance()
-        for name, data in (file for _, entry in files for file in unpacked(entry, allowance)):
-            try:
-                cells = read_cells(name, data) if isinstance(data, bytes) else None
-            except Unreadable:
-                continue
-            if cells:
-                found |= {each for each in choices if self.recognise(name, cells, each)}
-        return found
+
+def read_notebooks(files: Files) -> Iterator[tuple[str, list[Cell] | Unreadable]]:
+    """Yield the cells of each notebook in one student's files, or why it can't be read."""
+    allowance = Allowance()
+    for name, data in (file for _, entry in files for file in unpacked(entry, allowance)):
+        try:
+            if isinstance(data, Unreadable):
+                raise data
+            if cells := read_cells(name, data):
+                yield name, cells
+        except Unreadable as problem:
+            if name.lower().endswith(WORK_SUFFIXES):
+                yield name, problem
 
 
 def names_notebook(file_name: str, notebook: str) -> bool:

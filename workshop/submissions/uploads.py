@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from workshop.lms import blackboard, canvas
+from workshop.lms import blackboard, canvas, moodle
 from workshop.submissions.archives import Allowance, Entry, Unreadable, unpacked
 from workshop.submissions.notebook_file import Cell, read_cells
 from workshop.submissions.originals import Inbox, Receipt
@@ -50,6 +50,8 @@ class Uploads:
     notebooks: list[UploadedNotebook] = field(default_factory=list)
     others: list[File] = field(default_factory=list)  # the student's own
     given_back: list[File] = field(default_factory=list)  # under the names of the course's files
+    # Notebooks of the course's other assignments, each with its assignment.
+    misplaced: dict[File, str] = field(default_factory=dict)
 
     @property
     def broken(self) -> list[File]:
@@ -70,6 +72,7 @@ class Uploads:
     def notes(self) -> list[str]:
         files = sorted(self.others, key=lambda file: not file.problem)
         notes = list(dict.fromkeys(f"{f.name} {f.problem or 'is not a notebook'}" for f in files))
+        notes += dict.fromkeys(f"{f.name} is for {other}" for f, other in self.misplaced.items())
         if len(notes) > MOST_LISTED:
             notes[MOST_LISTED:] = [f"{len(notes) - MOST_LISTED:,} more files were not graded"]
         return notes
@@ -77,7 +80,8 @@ class Uploads:
     def files_beside(self, notebook: File) -> dict[str, bytes]:
         """Return the student's files, by the names that this notebook would know them by."""
         folder, found = PurePosixPath(notebook.name).parent, {}
-        files = [*self.given_back, *self.others, *(each.file for each in self.notebooks)]
+        files = [*self.given_back, *self.misplaced, *self.others]
+        files += [each.file for each in self.notebooks]
         for file in sorted(files, key=lambda f: (f.receipt.batch, f.receipt.label.attempt)):
             path = PurePosixPath(file.name)
             name = str(path.relative_to(folder) if path.is_relative_to(folder) else path)
@@ -92,6 +96,9 @@ def read_uploads(inbox: Inbox, assignment: str, catalogue: Catalogue, given: set
     """`given` names the support files that the assignment itself brings."""
     uploads, given = Uploads(), {PurePosixPath(name).name for name in given}
     for file in _files(inbox):
+        if moodle.is_a_remark(file.receipt.label, file.data) and not file.problem:
+            (uploads.given_back if moodle.is_blank(file.data) else uploads.others).append(file)
+            continue
         try:
             cells = None if file.problem else read_cells(file.name, file.data)
         except Unreadable as problem:
@@ -99,6 +106,9 @@ def read_uploads(inbox: Inbox, assignment: str, catalogue: Catalogue, given: set
         if cells is not None:
             if match := catalogue.recognise(file.name, cells, assignment):
                 uploads.notebooks.append(UploadedNotebook(file, cells, match))
+                continue
+            if other := catalogue.other_assignment(file.name, cells, assignment):
+                uploads.misplaced[file] = other
                 continue
             file.problem = "is not a notebook of this assignment"
         if PurePosixPath(file.name).name in given or file.name.endswith(PAPERWORK):
