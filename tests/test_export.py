@@ -6,7 +6,7 @@ import zipfile
 import nbformat
 import pytest
 from nbgrader.api import Gradebook
-from support import grades, solved_stacks, workshop
+from support import grades, hand_in, solved_stacks, workshop
 from test_lms_sheets import CANVAS
 
 from sample_class.students import solve, write_zip
@@ -106,3 +106,41 @@ def test_feedback_opens_under_the_name_that_canvas_gives_it(course, stacks, tmp_
     nbformat.validate(notebook)
     assert b"12 of 15 points" in page and "12 of 15 points" in notebook.cells[0].source
     assert "8675309" not in str(notebook) and "class Stack" in str(notebook)
+
+
+def test_each_student_and_total_is_once_in_grades_csv(graded, blank, tmp_path):
+    course = shutil.copytree(graded, tmp_path / "course")
+    work = [("student01_1001_9_a.ipynb", solve(blank))]
+    workshop(course, "grade", write_zip(tmp_path / "second.zip", work))
+    (course / "canvas.csv").write_text(CANVAS.replace("Quiz", "Estimation"))
+    workshop(course, "export", "--assignment", "stacks", "--auto-only")
+    for _ in range(2):
+        workshop(course, "export", "--assignment", "estimation", "--canvas", "canvas.csv")
+    with (course / "grades.csv").open(encoding="utf-8-sig") as file:
+        rows = [(row["student"], row["assignment"], row["total"]) for row in csv.DictReader(file)]
+    assert [row for row in rows if "1002" in row[0]] == [
+        ("student02_1002", "estimation", ""),
+        ("student02_1002", "stacks", "12"),
+    ]
+
+
+@pytest.mark.parametrize(("removed", "grade"), [("1001", "24.00"), ("student01_1001", "20.00")])
+def test_a_clash_of_two_names_ends_when_one_has_no_files(course, stacks, tmp_path, removed, grade):
+    def exported():
+        said = workshop(course, "export", "--canvas", "canvas.csv")
+        with (course / "grades-canvas.csv").open(encoding="utf-8") as file:
+            return said, [row["Stacks (8)"] for row in csv.DictReader(file)][1:3]
+
+    done, wrong = (solved_stacks(stacks, why=None, count=f"count = {n}") for n in (3, 0))
+    late = hand_in(tmp_path / "late", {"1001/a.ipynb": wrong})
+    files = [(f"student0{n}_100{n}_{n}_a.ipynb", done) for n in (1, 2)]
+    for source in (late, write_zip(tmp_path / "class.zip", files), late):
+        workshop(course, "grade", source)
+    (course / "canvas.csv").write_text(CANVAS)
+    said, column = exported()
+    assert "1001 and student01_1001 both have work" in said and column == ["", "24.00"]
+
+    shutil.rmtree(course / "originals/stacks" / removed)
+    shutil.rmtree(course / "submitted" / removed / "stacks")
+    workshop(course, "grade")
+    assert exported()[1] == [grade, "24.00"]

@@ -155,3 +155,37 @@ def test_a_canvas_groups_grade_goes_to_the_members_on_its_roster(tmp_path):
     roster.write_text("name,canvas_user_id,group_name\nA,1001,Team_1\nB,1002,Team 2\nC,1003,Team_1")
     sheet = filled(tmp_path, "canvas", CANVAS, grades=team, groups=roster)
     assert [row[6] for row in sheet.rows[2:]] == ["24.00", "", "24.00", "EX", ""]
+
+
+@pytest.mark.parametrize("folder", ["71", "Élève 07 (71)", "élève_07_71", "Participant 71"])
+def test_a_late_folder_finds_its_row_of_the_worksheet(tmp_path, folder):
+    sheet = filled(tmp_path, "moodle", MOODLE, grades=[Outgoing(folder, 12)])
+    assert [row[4] for row in sheet.rows[1:]] == ["80.00", ""]
+
+
+@pytest.mark.parametrize(
+    ("late", "expected"),
+    [
+        (Outgoing("1001", 9), ""),
+        (Outgoing("s01", None, "to mark: why"), ""),
+        (Outgoing("01, Élève (1001)", 9), ""),
+        (Outgoing("1001", 12), "24.00"),
+        (Outgoing("1001", 9, files_gone=True), "24.00"),
+    ],
+)
+def test_a_student_under_two_names_holds_only_their_row(tmp_path, late, expected):
+    grades = [late, sent("canvas", "student01", "1001"), sent("canvas", "student02", "1002")]
+    sheet = filled(tmp_path, "canvas", CANVAS, grades=grades)
+    assert [row[6] for row in sheet.rows[2:4]] == [expected, "24.00"]
+    assert ("both have work for this row" in sheet.remarks[0]) == (not expected)
+    assert not any("is not in" in remark for remark in sheet.remarks)
+
+
+def test_a_group_under_two_members_ids_holds_only_its_rows(tmp_path):
+    roster = tmp_path / "groups.csv"
+    roster.write_text("canvas_user_id,group_name\n1001,Red\n1002,Blue\n1003,Red")
+    grades = [sent("canvas", "red", "1001", 9), sent("canvas", "red", "1003")]
+    grades.append(sent("canvas", "blue", "1002"))
+    sheet = filled(tmp_path, "canvas", CANVAS, grades=grades, groups=roster)
+    assert [row[6] for row in sheet.rows[2:5]] == ["", "24.00", ""]
+    assert "red_1001 and red_1003" in sheet.remarks[0]

@@ -43,12 +43,16 @@ def run(
         if moodle:
             sheets.append(Worksheet(moodle))
         filled = {sheet: fill_sheet(sheet, listed, column, auto_only) for sheet in sheets}
+        spare_names = {name for each in filled.values() for name in each.spare_names}
+        listed = [grade for grade in listed if grade.student not in spare_names]
         listed += [absent(name, listed[0]) for each in filled.values() for name in each.absent]
 
         rows = [grades_csv.row(grade, auto_only) for grade in listed]
         others = [name for name in course.assignments() if name not in names]
-        for grades in grades_of(course, gradebook, others).values():
-            rows += [grades_csv.row(g, False) for g in grades + absentees(gradebook, grades)]
+        were_auto_only = grades_csv.exported_auto_only(course.root / "grades.csv")
+        for other, grades in grades_of(course, gradebook, others).items():
+            everyone = grades + absentees(gradebook, grades)
+            rows += [grades_csv.row(grade, other.name in were_auto_only) for grade in everyone]
         with course.own_files() as own:
             own.write(course.root / "grades.csv", grades_csv.as_csv(rows))
             unfinished = sum(grade.total(auto_only) is None for grade in graded.everyone)

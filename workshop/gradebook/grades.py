@@ -134,14 +134,20 @@ def absentees(gradebook: Gradebook, grades: list[StudentGrade]) -> list[StudentG
     present = {grade.student for grade in grades}
     # Moodle gives a student a new id for each assignment, so theirs say nothing about this one.
     from_moodle = sql.select(RESULTS.c.student).where(RESULTS.c.result.contains('"lms": "moodle"'))
-    known = gradebook.db.scalars(
-        sql.select(api.Student.id).where(api.Student.id.not_in(from_moodle))
+    known = gradebook.db.execute(
+        sql.select(api.Student.id, api.Student.lms_user_id, api.Student.email)
+        .where(api.Student.id.not_in(from_moodle))
+        .order_by(api.Student.id)
     )
-    return [absent(student, grades[0]) for student in sorted(known) if student not in present]
+    return [
+        absent(student, grades[0], tuple(filter(None, aliases)))
+        for student, *aliases in known
+        if student not in present
+    ]
 
 
-def absent(student: str, like: StudentGrade) -> StudentGrade:
-    return StudentGrade(student, like.assignment, like.questions)
+def absent(student: str, like: StudentGrade, aliases: tuple[str, ...] = ()) -> StudentGrade:
+    return StudentGrade(student, like.assignment, like.questions, aliases=aliases)
 
 
 def _outdated(

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from helpers.tables import simplified
@@ -27,6 +28,7 @@ class Outgoing:
     lms_id: str = ""
     lms_name: str = ""
     aliases: tuple[str, ...] = ()  # other ids by which an LMS may know the student
+    files_gone: bool = False
 
 
 @dataclass
@@ -47,7 +49,8 @@ class Person:
 class Filled:
     column: str
     count: int = 0
-    absent: list[str] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)  # in the sheet, and unknown to us
+    spare_names: list[str] = field(default_factory=list)  # without work, of students with another
     remarks: list[str] = field(default_factory=list)
 
 
@@ -103,7 +106,8 @@ class Sheet(ABC):
         self, assignment: str, grades: list[Outgoing], possible: float, named: str | None
     ) -> Filled:
         """Write each final grade into its students' rows, and note everyone who gets none."""
-        column, matches = self._grade_column(assignment, named), self._match(grades)
+        column, candidates = self._grade_column(assignment, named), self._candidates(grades)
+        matches = [(person, _one_grade(found, assignment)) for person, found in candidates]
         filled = Filled(self.rows[0][column])
         for person, grade in matches:
             old = person.row[column].strip()
@@ -120,8 +124,10 @@ class Sheet(ABC):
                     f"{grade.total * (most / possible if most and possible else 1):.2f}"
                 )
                 filled.count += 1
-        matched = {grade for _, grade in matches if grade}
-        if not matched:
+        matched = {grade for _, found in candidates for grade in found}
+        placed = {grade for _, grade in matches}
+        filled.spare_names = [grade.student for grade in matched - placed if not grade.handed_in]
+        if not any(grade.handed_in for grade in matched):
             raise WorkshopError(
                 f"No id in {self.path} belongs to anyone who handed in {assignment}. "
                 "Is it the gradebook of the same LMS, course and assignment?"
@@ -151,10 +157,12 @@ class Sheet(ABC):
             )
         return found[0]
 
-    def _match(self, grades: list[Outgoing]) -> list[tuple[Person, Outgoing | None]]:
+    def _candidates(self, grades: list[Outgoing]) -> list[tuple[Person, list[Outgoing]]]:
+        """Return each row with all the grades that may be meant for it."""
         people = self.people(grades)
         groups = {simplified(person.group) for person in people} - {""}
         by_group, by_lms_id, by_other_id = defaultdict(list), defaultdict(list), defaultdict(list)
+        by_folder = defaultdict(list)
         for grade in grades:
             if grade.lms == self.lms and simplified(grade.lms_name) in groups:
                 by_group[simplified(grade.lms_name)].append(grade)
@@ -163,25 +171,27 @@ class Sheet(ABC):
             elif grade.lms not in ("canvas", "moodle"):  # the other's numbers mean nothing here
                 for each in {plain_id(each) for each in (grade.student, *grade.aliases)}:
                     by_other_id[each].append(grade)
+            if not grade.lms and grade.handed_in:
+                by_folder[_plain_name(grade.student)].append(grade)
 
-        matches: list[tuple[Person, Outgoing | None]] = []
+        candidates = []
         taken: dict[Outgoing, Person] = {}
         for person in people:
             own = [g for g in by_lms_id[plain_id(person.id)] if self.may_match_by_id(person, g)]
             own += [
                 g for each in person.other_ids if each.strip() for g in by_other_id[plain_id(each)]
             ]
-            found = list(dict.fromkeys(own + by_group[simplified(person.group)]))
-            found = [grade for grade in found if grade.handed_in] or found[:1]
-            clash = [f"{taken[grade]} and {person}" for grade in own if grade in taken]
-            if len(found) > 1 or clash:
-                which = clash[0] if clash else " and ".join(grade.student for grade in found)
+            own += by_folder[_plain_name(person.id)] + by_folder[_plain_name(str(person))]
+            if clash := [grade for grade in own if grade in taken and grade.handed_in]:
                 raise WorkshopError(
-                    f"{self.path}: {which} share an id, so the grade has no one place."
+                    f"{self.path}: {taken[clash[0]]} and {person} share an id, so the grade of "
+                    f"{clash[0].student} has no one place. In a copy of the sheet, delete the row "
+                    "that it isn't meant for."
                 )
             taken |= dict.fromkeys(own, person)
-            matches.append((person, found[0] if found else None))
-        return matches
+            found = list(dict.fromkeys(own + by_group[simplified(person.group)]))
+            candidates.append((person, found))
+        return candidates
 
     def _most_points(self, row: Row, column: int) -> float | None:
         if (text := self.maximum(row, column)) is None:
@@ -192,6 +202,27 @@ class Sheet(ABC):
                 "isn't a plain number. Only assignments that are graded in points can be filled in."
             )
         return float(text.replace(",", "."))
+
+
+def _one_grade(found: list[Outgoing], assignment: str) -> Outgoing | None:
+    """Choose a row's grade. If a student has work under two names, only a person can."""
+    handed_in = [grade for grade in found if grade.handed_in]
+    rivals = [grade for grade in handed_in if not grade.files_gone] or handed_in or found[:1]
+    totals = {grade.total for grade in rivals}
+    if len(rivals) > 1 and (len(totals) > 1 or None in totals):
+        names = " and ".join(sorted(grade.student for grade in rivals))
+        holdup = (
+            f"held, as {names} both have work for this row. For the name that shouldn't count, "
+            f"move originals/{assignment}/<name> and submitted/<name>/{assignment} out of the "
+            "course, and any late folder of that name. Then run `workshop grade`, and export again"
+        )
+        return replace(rivals[0], total=None, holdup=holdup)
+    return rivals[0] if rivals else None
+
+
+def _plain_name(folder: str) -> str:
+    """Make "Name (15)", "name_15" and the like equal. A number by itself is an id."""
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain_id(folder))))
 
 
 def read_lines(path: Path) -> list[str]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from pathlib import Path
 
 from workshop.course.master import Kind
 from workshop.gradebook.grades import UNREADABLE, StudentGrade, question_names
@@ -19,6 +20,18 @@ def as_csv(rows: list[Row]) -> str:
     writer.writerow(map(_as_cell, columns))
     writer.writerows([_as_cell(row.get(column)) for column in columns] for row in rows)
     return "\ufeff" + text.getvalue()  # the mark tells Excel that this is UTF-8
+
+
+def exported_auto_only(path: Path) -> set[str]:
+    """Return the assignments whose totals in an earlier grades.csv leave out the marks."""
+    if not path.is_file():
+        return set()
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        try:
+            rows = [row for row in csv.DictReader(file) if row.keys() >= set(COLUMNS)]
+        except csv.Error:  # not ours, so the export will refuse to replace it
+            return set()
+    return {row["assignment"] for row in rows if row["total"] and not row["manual_points"]}
 
 
 def row(grade: StudentGrade, auto_only: bool) -> Row:

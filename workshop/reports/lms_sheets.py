@@ -2,6 +2,7 @@
 
 from workshop.course.master import Kind
 from workshop.gradebook.grades import MISSING, StudentGrade
+from workshop.grading.doubts import FILES_GONE
 from workshop.lms.sheets import Filled, Outgoing, Sheet
 
 
@@ -19,6 +20,7 @@ def fill_sheet(
             grade.result.lms_id,
             grade.result.lms_name,
             grade.aliases,
+            any(doubt.cause == FILES_GONE for doubt in grade.result.doubts),
         )
         for grade in grades
     ]
