@@ -6,9 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from helpers.plain import checksum
+from helpers.plain import checksum, plain
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+WITHOUT_WIDGETS = "Run this cell to get its controls."
 
 
 def publish(bundle: dict[str, Any], alt: str = "") -> None:
@@ -16,6 +21,25 @@ def publish(bundle: dict[str, Any], alt: str = "") -> None:
     from IPython.display import display  # slow to import outside a notebook
 
     display(bundle, raw=True, metadata={"image/png": {"alt": alt}} if alt else None)
+
+
+class LiveOutput:
+    """Widgets, and below them an output that they change.
+
+    It is an ordinary output, so it is saved with the notebook, and shows where widgets don't.
+    """
+
+    def __init__(self, controls: Any, bundle: dict[str, Any], alt: str = "") -> None:
+        from IPython.display import display
+
+        self._metadata = {"image/png": {"alt": alt}} if alt else None
+        view = {"version_major": 2, "version_minor": 0, "model_id": controls.model_id}
+        publish({WIDGET: view, "text/plain": WITHOUT_WIDGETS})
+        self._handle = display(bundle, raw=True, metadata=self._metadata, display_id=True)
+
+    def update(self, bundle: dict[str, Any]) -> None:
+        if self._handle:  # there is none outside a notebook
+            self._handle.update(bundle, raw=True, metadata=self._metadata)
 
 
 def show(markdown: str) -> None:
@@ -29,8 +53,21 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     show("\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, alignment, *rows]))
 
 
-def show_figure(ax: Axes, alt: str) -> None:
+def axes_of(result: Any) -> Axes:
+    """Return the Axes in what a plot's check accepts: it, its figure, or the pair of them."""
+    while not isinstance(result, Axes):
+        result = result.axes if isinstance(result, Figure) else list(result)[-1]
+    return result
+
+
+def numbers_of(result: Any) -> Any:
+    """Return what a check accepts as numbers, such as [[2.0]], as one number or a flat array."""
+    return np.squeeze(np.array(plain(result), float))[()]
+
+
+def show_figure(ax: Any, alt: str) -> None:
     """Display the figure of `ax`, with a description for readers who can't see it."""
+    ax = axes_of(ax)
     publish(figure_bundle(ax.figure, alt), alt)
     plt.close(ax.figure)  # type: ignore[arg-type]
 

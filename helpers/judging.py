@@ -7,6 +7,7 @@ import numpy as np
 
 # Loose enough for a numerical optimiser's answer, tight enough to tell N from N - 1.
 FIT_TOLERANCE = 2e-3
+WRONG_VALUE = "That isn't the right value. Work through this input by hand and compare."
 ROUNDED = "rounded the result"
 SCALE_AS_LOCATION = (
     "passed the scale as the location",
@@ -20,11 +21,15 @@ class Mistake(Exception):
     def __init__(self, name: str, advice: str) -> None:
         super().__init__(advice)
         self.name, self.advice = name, advice
+        self.found: Any = None  # the numbers that `expect` compared, if it raised this
+        self.right: Any = None
 
 
 def close(found: Any, expected: Any, tolerance: float = 1e-6) -> bool:
-    """Compare numbers or arrays, relative to their size."""
-    return bool(np.allclose(found, expected, rtol=tolerance, atol=1e-9))
+    """Compare numbers or arrays, relative to their size. Near 0, that is the largest one's."""
+    sizes = np.abs(np.asarray(expected))
+    largest = np.max(sizes, initial=0, where=np.isfinite(sizes))
+    return bool(np.allclose(found, expected, rtol=tolerance, atol=1e-9 * (min(1, largest) or 1)))
 
 
 def array(result: Any, size: int | None, wanted: str) -> np.ndarray:
@@ -44,10 +49,53 @@ def number(result: Any) -> np.float64:
 
 def expect(found: Any, right: Any, *known: tuple[Any, str, str], tolerance: float = 1e-6) -> None:
     """Accept `found` if it is `right`. Each known mistake is (its result, its name, advice)."""
+    if not _is_numbers(right):  # text, truth values or a container of such
+        for result, name, advice in [*known, (found, "", WRONG_VALUE)]:
+            if not _is_same(found, right) and (result is found or _is_same(found, result)):
+                raise Mistake(name, advice)
+        return
+    shape = np.squeeze(right).shape
+    if not _is_numbers(found) or np.squeeze(found).shape != shape:
+        wanted = f"{' × '.join(map(str, shape))} numbers" if shape else "one number"
+        raise Mistake("returned the wrong kind of result", f"It should return {wanted}.")
+    found, right = np.squeeze(found).astype(float), np.squeeze(right)
+    try:
+        _compare(found, right, known, tolerance)
+    except Mistake as mistake:
+        mistake.found, mistake.right = found, right
+        raise
+
+
+def _is_numbers(value: Any) -> bool:
+    try:
+        return np.array(value).dtype.kind in "iuf"
+    except ValueError:  # rows of different lengths
+        return False
+
+
+def _is_same(found: Any, right: Any) -> bool:
+    if _is_numbers(right):
+        return _is_numbers(found) and np.shape(found) == np.shape(right) and close(found, right)
+    if isinstance(right, dict):
+        has_keys = isinstance(found, dict) and found.keys() == set(map(str, right))
+        return has_keys and all(_is_same(found[str(key)], right[key]) for key in right)
+    if isinstance(right, list | tuple | np.ndarray) and np.iterable(right):
+        is_list = isinstance(found, list | tuple | np.ndarray) and len(found) == len(right)
+        return is_list and all(map(_is_same, found, right))
+    return not isinstance(found, list | tuple | np.ndarray) and bool(found == right)
+
+
+def _compare(
+    found: Any, right: Any, known: Sequence[tuple[Any, str, str]], tolerance: float
+) -> None:
     if close(found, right, tolerance):
         return
     for result, name, advice in known:
-        if close(found, result, tolerance):
+        if (
+            _is_numbers(result)
+            and np.size(result) in (1, found.size)
+            and close(found, np.squeeze(result), tolerance)
+        ):
             raise Mistake(name, advice)
     for digits in range(1, 9):
         error = np.abs(found - right) - tolerance * np.abs(right)
@@ -56,7 +104,7 @@ def expect(found: Any, right: Any, *known: tuple[Any, str, str], tolerance: floa
             raise Mistake(ROUNDED, "Nearly: return all the digits, and round only to print.")
     if not np.isfinite(found).all():
         raise Mistake("", "The result isn't finite. Look for a division by 0, or a log of x ≤ 0.")
-    raise Mistake("", "That isn't the right value. Work through this input by hand and compare.")
+    raise Mistake("", WRONG_VALUE)
 
 
 def expect_log_likelihood(

@@ -1,6 +1,7 @@
 """The vocabulary in which questions judge plots: by the data in the axes, never by pixels."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from helpers.judging import Mistake
 
 Density = Callable[[np.ndarray], np.ndarray]
+Curve = tuple[np.ndarray, np.ndarray]
+FEWEST_POINTS = 8  # of a smooth curve
 
 
 class Plot:
@@ -20,9 +23,17 @@ class Plot:
             advice = "It should return the Axes that it drew on: the `ax` of `plt.subplots()`."
             raise Mistake("returned the wrong kind of result", advice)
         self.drawn = result
-        curves = [np.array(curve, float) for curve in result["curves"]]
-        curves = [curve[np.isfinite(curve).all(axis=1)] for curve in curves]
-        self.curves = [(curve[:, 0], curve[:, 1]) for curve in curves if len(curve)]
+        drawn = [np.array(points, float) for points in result["curves"] + result["fills"]]
+        self.has_gaps = any(np.isnan(points).any() for points in drawn)
+        self.curves: list[Curve] = []
+        self._shapes: list[tuple[Curve, list[str]]] = []  # fills too, each with its legend entries
+        for index, (points, entries) in enumerate(zip(drawn, result["entries"], strict=True)):
+            x, y = points[np.isfinite(points).all(axis=1)].T
+            if len(x):
+                self._shapes.append(((x, y), entries))
+            if len(x) and index < len(result["curves"]):
+                self.curves.append(self._shapes[-1][0])
+        self._recognised: list[np.ndarray] = []
 
     def expect_histogram(self, data: np.ndarray) -> None:
         """Expect a histogram of `data`, with any bins, scaled as a density."""
@@ -37,13 +48,13 @@ class Plot:
             )
 
     def has_curve(self, density: Density) -> bool:
-        return bool(self._tracing(density))
+        return bool(self.tracing(density))
 
     def expect_curve(self, density: Density, data: np.ndarray, what: str) -> None:
         """Expect a smooth curve of `density` across the bulk of `data`."""
-        grids = self._tracing(density)
+        grids = [x for x, _ in self.tracing(density)]
         if not grids:
-            raise Mistake("", f"No curve in the plot is {what} with the given parameters.")
+            raise self._what_is_wrong(density, data, what)
         if all(np.ptp(np.sign(np.diff(x))) == 2 for x in grids):
             advice = (
                 "Your line zigzags, as it joins the points in the order given. Use a sorted grid."
@@ -56,9 +67,30 @@ class Plot:
             raise Mistake("drew too little of the curve", advice)
 
     def has_line(self, axis: str, position: float, tolerance: float = 1e-6) -> bool:
-        """Tell whether a straight line stands at this `position` of the "x" or "y" axis."""
-        along = [x if axis == "x" else y for x, y in self.curves]
-        return any(len(v) > 1 and np.abs(v - position).max() <= tolerance for v in along)
+        return bool(self.lines_at(axis, position, tolerance))
+
+    def lines_at(self, axis: str, position: float, tolerance: float = 1e-6) -> list[Curve]:
+        """Return the straight lines that stand at this `position` of the "x" or "y" axis."""
+        along = [(curve, curve["xy".index(axis)]) for curve in self.curves]
+        return [c for c, v in along if len(v) > 1 and np.abs(v - position).max() <= tolerance]
+
+    def expect_legend(self, curves: Mapping[str, list[Curve]]) -> None:
+        """Expect an entry for each of these. Each key is a pattern for the words that name it."""
+        for pattern, drawn in curves.items():
+            entries = [
+                e for curve, own in self._shapes for e in own if any(curve is c for c in drawn)
+            ]
+            if not entries:
+                advice = "A line has no entry in the legend. Give each a `label`, and add a legend."
+                raise Mistake("left out the legend", advice)
+            names_another = [e for e in entries if any(re.search(p, e, re.I) for p in curves)]
+            if names_another == entries and not any(re.search(pattern, e, re.I) for e in entries):
+                advice = (
+                    f"The legend's `{entries[0][:40].replace('`', '')}` stands beside another line."
+                )
+                raise Mistake(
+                    "mixed up the legend", advice + " Does each `label` go with its curve?"
+                )
 
     def expect_labels(self, legend_entries: int = 0) -> None:
         for axis in "xy":
@@ -69,14 +101,69 @@ class Plot:
             advice = "Give each line a `label` and add a legend, so that one can tell them apart."
             raise Mistake("left out the legend", advice)
 
-    def _tracing(self, density: Density) -> list[np.ndarray]:
-        grids = []
-        for x, y in self.curves:
-            expected = density(x)
-            finite = np.isfinite(expected)
-            if finite.sum() > 2 and np.allclose(y[finite], expected[finite], 1e-3, 1e-6):
-                grids.append(x)
-        return grids
+    def tracing(self, density: Density) -> list[Curve]:
+        """Return the curves, filled or not, that follow this density."""
+        found = [curve for curve, _ in self._shapes if _follows(*curve, density)]
+        self._recognised += [x for x, _ in found]
+        return found
+
+    def _what_is_wrong(self, density: Density, data: np.ndarray, what: str) -> Mistake:
+        smooth = [
+            (x, y)
+            for (x, y), _ in self._shapes
+            if len(x) >= FEWEST_POINTS and np.mean(np.diff(y) == 0) < 0.9
+            if not any(
+                _areas(np.array(bars), data) and len(bars) + 1 >= len(x)
+                for bars in self.drawn["histograms"]
+            )
+        ]
+        unknown = [(x, y) for x, y in smooth if not any(x is known for known in self._recognised)]
+        for x, y in unknown:
+            if mistake := _distortion(x[np.argsort(x)], y[np.argsort(x)], density, what):
+                return mistake
+        if unknown:
+            return Mistake(
+                "", f"No curve is {what} with the given parameters: one has another shape."
+            )
+        twins = [(a, b) for i, a in enumerate(smooth) for b in smooth[:i] if len(a[1]) == len(b[1])]
+        if any(np.allclose(a, b) for a, b in twins):
+            return Mistake(
+                "drew another model's curve", f"One curve is drawn twice, and {what} never."
+            )
+        return Mistake("left out a curve", f"No curve in the plot is {what}.")
+
+
+def _follows(x: np.ndarray, y: np.ndarray, density: Density, tolerance: float = 1e-3) -> bool:
+    expected = density(x)
+    finite = np.isfinite(expected)
+    return finite.sum() > 2 and np.allclose(y[finite], expected[finite], tolerance, 1e-6)
+
+
+def _distortion(x: np.ndarray, y: np.ndarray, density: Density, what: str) -> Mistake | None:
+    """Tell whether a curve is this density, but scaled, shifted or stretched."""
+    if y.max() <= 0:
+        return Mistake(
+            "drew no density", f"A curve lies below 0, so it isn't {what}. Is it its log?"
+        )
+    factor = y.max() / density(x)[y.argmax()]
+    if np.isfinite(factor) and _follows(x, y, lambda grid: factor * density(grid)):
+        advice = f"Your curve has the shape of {what}, but is {factor:.3g} times as high."
+        return Mistake("scaled the curve", advice + " Look at the factor in front.")
+
+    grid = np.linspace(2 * x.min() - x.max(), 2 * x.max() - x.min(), 6000)
+    heights = np.nan_to_num(density(grid), posinf=0)
+    peak, stretch = grid[heights.argmax()], heights.max() / y.max()
+    top = int(y.argmax())
+    for at in np.linspace(x[max(0, top - 1)], x[min(len(x) - 1, top + 1)], 21):
+        moved = np.interp(peak + (x - at) / stretch, grid, heights) / stretch
+        if np.abs(moved - y).max() < 0.02 * y.max():
+            if abs(stretch - 1) < 0.02:
+                side = "right" if at > peak else "left"
+                advice = f"Your curve is {what}, shifted {abs(at - peak):.3g} to the {side}."
+                return Mistake("shifted the curve", advice + " Look at its location.")
+            advice = f"Your curve has the shape of {what}, but is {stretch:.3g} times as wide."
+            return Mistake("stretched the curve", advice + " Look at the parameters that you pass.")
+    return None
 
 
 def _areas(bars: np.ndarray, data: np.ndarray) -> list[float]:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import AxLine, Line2D
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon, Rectangle
 
 MOST_VALUES = 1_000_000
 DEEPEST = 10
@@ -46,16 +47,18 @@ def plain(value: Any, depth: int = 0) -> Any:
 def describe(ax: Axes) -> dict[str, Any]:
     """Return the data in a plot, whichever matplotlib calls drew it."""
     lines = [line for line in ax.lines if line.get_visible()]
-    curves: list[Any] = [_points(line) for line in lines]
+    curves: list[tuple[Any, Any]] = [(line, _points(line)) for line in lines]
+    fills: list[tuple[Any, Any]] = [(p, p.get_xy()) for p in ax.patches if isinstance(p, Polygon)]
     outlines: list[Any] = [x.get_path().vertices for x in lines if x.get_drawstyle() != "default"]
     outlines += [p.get_path().vertices for p in ax.patches if not isinstance(p, Rectangle)]
     for collection in ax.collections:
         if isinstance(collection, PathCollection):
-            curves.append(_by_x(collection.get_offsets()))
+            curves.append((collection, _by_x(collection.get_offsets())))
         elif isinstance(collection, LineCollection):
-            curves += collection.get_segments()
+            curves += [(collection, segment) for segment in collection.get_segments()]
         else:
             outlines += [path.vertices for path in collection.get_paths()]
+            fills += [(collection, path.vertices) for path in collection.get_paths()]
     bars = [
         [_top(bar) for bar in group if isinstance(bar, Rectangle)]
         for group in [*map(list, ax.containers)] or [list(ax.patches)]
@@ -66,7 +69,10 @@ def describe(ax: Axes) -> dict[str, Any]:
         "ylabel": ax.get_ylabel() or ax.figure.get_supylabel(),
         "xscale": ax.get_xscale(),
         "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
-        "curves": [np.asarray(curve, float).tolist() for curve in curves if len(curve)],
+        "curves": [np.asarray(curve, float).tolist() for _, curve in curves if len(curve)],
+        "fills": [_top_edge(outline).tolist() for _, outline in fills if len(outline)],
+        # For each curve and then each fill, the entries of the legend that look like it.
+        "entries": [_entries(artist, legends) for artist, xy in curves + fills if len(xy)],
         # Each histogram is a list of [left, right, height].
         "histograms": [tops for tops in [*bars, *map(_flat_parts, outlines)] if tops],
     }
@@ -86,13 +92,39 @@ def _points(line: Line2D) -> Any:
     if not isinstance(line, AxLine):
         return _by_x(line.get_xydata()) if line.get_linestyle() == "None" else line.get_xydata()
     start = np.array(line.get_xy1())  # an endless line holds no data of its own
-    return [start, line.get_xy2() or start + [1, line.get_slope()]]
+    step = np.subtract(line.get_xy2() or start + [1, line.get_slope()], start)
+    return [start - 1e4 * step, start + 1e4 * step]
 
 
 def _by_x(points: Any) -> np.ndarray:
     """Sort points that no line joins: their order doesn't show."""
     points = np.asarray(points, float)
     return points[np.argsort(points[:, 0], kind="stable")]
+
+
+def _top_edge(outline: Any) -> np.ndarray:
+    x, y = np.asarray(outline, float).T
+    order = np.lexsort((-y, x))
+    return np.column_stack([x, y])[order][np.unique(x[order], return_index=True)[1]]
+
+
+def _entries(artist: Any, legends: list[Any]) -> list[str]:
+    """A reader goes by colour and style, as `legend` may have been given its own texts."""
+    alike = [
+        text.get_text()
+        for legend in legends
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
+        if handle is not None and _look(handle) == _look(artist)
+        if not isinstance(artist, Line2D) or handle.get_linestyle() == artist.get_linestyle()
+    ]
+    return [text for text in alike if text == artist.get_label()] or alike
+
+
+def _look(artist: Any) -> tuple:
+    if isinstance(artist, Line2D | LineCollection):
+        return "line", to_rgba_array(artist.get_color())[:1, :3].tolist()
+    colour = artist.get_facecolor() if hasattr(artist, "get_facecolor") else []
+    return "area", to_rgba_array(colour)[:1, :3].tolist()
 
 
 def _top(bar: Rectangle) -> list[float]:

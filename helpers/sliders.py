@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from helpers.display import figure_bundle, png, publish
+from helpers.display import LiveOutput, figure_bundle
 from helpers.plots import histogram
 
 
@@ -21,32 +21,26 @@ class Slider(NamedTuple):
 def explore(draw: Callable[..., object], alt: str, **sliders: Slider) -> None:
     """Call `draw(ax, **values)` whenever a slider moves.
 
-    The output also holds the first picture, which stands in where widgets don't show.
+    The picture is an ordinary output, so it still shows when a saved notebook is opened again.
     """
     import ipywidgets  # slow to import
 
-    controls = {
-        name: ipywidgets.FloatSlider(
-            start, min=low, max=high, step=step, description=name, continuous_update=False
-        )
-        for name, (low, high, start, step) in sliders.items()
-    }
+    controls = {}
+    for name, (low, high, start, step) in sliders.items():
+        is_count = all(isinstance(value, int) for value in (low, high, start, step))
+        kind = ipywidgets.IntSlider if is_count else ipywidgets.FloatSlider
+        controls[name] = kind(start, min=low, max=high, step=step, description=name)
+        controls[name].continuous_update, controls[name].layout.width = False, "26em"
+        controls[name].style.description_width = f"{max(map(len, sliders)) + 1}ch"
 
-    def drawn() -> Figure:
+    def drawn() -> dict[str, Any]:
         figure = Figure()
         draw(figure.subplots(), **{name: control.value for name, control in controls.items()})
-        return figure
+        return figure_bundle(figure, alt)
 
-    def redraw(_change: object) -> None:
-        picture.value = png(drawn())
-
-    first = drawn()
-    picture = ipywidgets.Image(value=png(first), layout={"max_width": "720px"})
+    picture = LiveOutput(ipywidgets.VBox(list(controls.values())), drawn(), alt)
     for control in controls.values():
-        control.observe(redraw, "value")
-    panel = ipywidgets.VBox([*controls.values(), picture])
-    view = {"version_major": 2, "version_minor": 0, "model_id": panel.model_id}
-    publish(figure_bundle(first, alt) | {"application/vnd.jupyter.widget-view+json": view}, alt)
+        control.observe(lambda change: picture.update(drawn()), "value")
 
 
 def fit_by_hand(x: np.ndarray, model: Callable[..., Any], alt: str, **sliders: Slider) -> None:

@@ -102,7 +102,7 @@ RIGHT = {
     "gamma_nll": [f"return -{GAMMA}.sum()", "return stats.gamma.nnlf((theta[0], 0, theta[1]), x)"],
     "fit_numerically": [
         "return optimize.minimize(lambda theta: nll(theta, x), start).x",
-        "return tuple(np.exp(optimize.minimize(lambda t: nll(np.exp(t), x), np.log(start)).x))",
+        "return tuple(optimize.minimize(nll, start, (x,), method='Powell').x)",
     ],
     "information_criteria": [
         "return [price * k - 2 * log_likelihood for price in (2, np.log(n))]",
@@ -188,7 +188,7 @@ WRONG = {
         ("joined unsorted points", ONE_FIT.replace("np.linspace(0, x.max(), 200)", "x")),
         ("drew too little of the curve", ONE_FIT.replace("0, x.max(), 200", "0, 1, 200")),
         ("ignored its argument", ONE_FIT.replace("ax.hist(x", "ax.hist(train")),
-        ("", AXES + HIST + FINISH),
+        ("left out a curve", AXES + HIST + FINISH),
     ],
     "rayleigh_log_likelihood": [
         ("dropped a constant", "return np.sum(-2 * np.log(sigma) - x**2 / (2 * sigma**2))"),
@@ -205,14 +205,14 @@ WRONG = {
         ("used the standard deviation", "return np.std(x)"),
         ("divided by N − 1", "return np.sqrt(np.sum(x**2) / (2 * (len(x) - 1)))"),
         ("left the location free", "return stats.rayleigh.fit(x)[1]"),
-        ("", "return np.mean(x) * np.sqrt(2 / np.pi)"),
+        ("matched the mean", "return np.mean(x) * np.sqrt(2 / np.pi)"),
     ],
     "plot_two_fits": [
         ("drew a negative density", TWO_FITS.replace(CURVE_2, "ax.plot(g - 5, (g - 5) / 99)\n")),
         ("left out the legend", TWO_FITS.replace("ax.legend()\n", "")),
         ("passed the scale as the location", TWO_FITS.replace("scale=", "")),
         (COUNTS, TWO_FITS.replace(", density=True", "")),
-        ("", ONE_FIT),
+        ("left out a curve", ONE_FIT),
     ],
     "generalized_gamma_pdf": [
         ("used the misprinted exponent", f"return {GENGAMMA} * scale"),
@@ -233,7 +233,7 @@ WRONG = {
     "plot_three_fits": [
         (NO_LABEL, THREE_FITS.replace("ax.set_xlabel('minutes')\n", "")),
         ("passed the scale as the location", THREE_FITS.replace("scale=scale", "scale")),
-        ("", TWO_FITS),
+        ("left out a curve", TWO_FITS),
     ],
     "map_mean": [
         ("used σ for σ² in the weight", f"return {WEIGHT.replace('**2', '')} * x.mean()"),
@@ -247,7 +247,7 @@ WRONG = {
     "plot_prior_widths": [
         ("used a linear axis", WIDTHS.replace("semilogx", "plot")),
         ("left out a reference line", WIDTHS.replace("axhline", "axvline")),
-        ("", WIDTHS.replace("widths, estimates", "estimates, widths")),
+        ("swapped the axes", WIDTHS.replace("widths, estimates", "estimates, widths")),
     ],
     "mean_squared_error": [
         ("took a sum for a mean", "return np.sum((estimates - truths) ** 2)"),
@@ -265,6 +265,10 @@ WRONG = {
     "fit_numerically": [
         ("returned the optimiser's report", "return optimize.minimize(nll, start, args=(x,))"),
         ("did not move from the start", "optimize.minimize(nll, start, args=(x,))\nreturn start"),
+        (
+            "kept the parameters positive",
+            "return np.exp(optimize.minimize(lambda t: nll(np.exp(t), x), np.log(start)).x)",
+        ),
         ("", "return optimize.fmin(nll, start, args=(x,), maxiter=4, disp=False)"),
     ],
     "information_criteria": [

@@ -1,5 +1,6 @@
 """Made-up answers as functions, for trying the checks without a notebook."""
 
+import linecache
 import textwrap
 from collections.abc import Callable
 from functools import cache
@@ -10,18 +11,24 @@ import numpy as np
 from scipy import optimize, special, stats
 
 import helpers
-from helpers.checks import Question
+from helpers.checks import Derivation, Question
 from workshop.grading.test_cells import load_questions
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 
 @cache
-def all_questions() -> dict[str, Question]:
+def _everything() -> list:
     modules = [load_questions(path.parent) for path in sorted(NOTEBOOKS.glob("*/questions.py"))]
-    return {
-        q.name: q for module in modules for q in vars(module).values() if isinstance(q, Question)
-    }
+    return [value for module in modules for value in vars(module).values()]
+
+
+def all_questions() -> dict[str, Question]:
+    return {each.name: each for each in _everything() if isinstance(each, Question)}
+
+
+def derivation_named(name: str) -> Derivation:
+    return next(q for q in _everything() if isinstance(q, Derivation) and q.name == name)
 
 
 def question_named(name: str) -> Question:
@@ -40,5 +47,8 @@ def function(name: str, body: str) -> Callable:
     }
     notebook |= {"optimize": optimize, "special": special, "stats": stats, "N": 10}
     arguments = ", ".join(question_named(name).cases()[0])
-    exec(f"def {name}({arguments}):\n{textwrap.indent(body, '    ')}", notebook)
+    source = f"def {name}({arguments}):\n{textwrap.indent(body, '    ')}\n"
+    cell = f"<cell {hash(source)}>"
+    linecache.cache[cell] = (0, None, source.splitlines(keepends=True), cell)  # as IPython does
+    exec(compile(source, cell, "exec"), notebook)
     return notebook[name]

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from sample_class import derivations
 from sample_class.answers import RIGHT, WRONG
 
 Notebook = dict  # as JSON holds it
@@ -30,14 +31,14 @@ def answer_cells(notebook: Notebook) -> dict[str, dict]:
 
 
 def with_body(stub: str, body: str) -> str:
-    return stub.replace(STUB, textwrap.indent(body, "    "))
+    return stub.replace(STUB, textwrap.indent(body, "    ")).replace("# YOUR STEPS HERE", body)
 
 
 def solve(notebook: Notebook, bodies: dict[str, str | None] | None = None) -> Notebook:
     """Return a copy with every answer right, but for `bodies`. None leaves an answer blank."""
     notebook = json.loads(json.dumps(notebook))
     for name, cell in answer_cells(notebook).items():
-        usual = RIGHT[name][0] if name in RIGHT else f"My answer to {name}: $\\ell'(\\theta) = 0$."
+        usual = (RIGHT | derivations.RIGHT).get(name, [f"My answer to {name}: $\\ell' = 0$."])[0]
         if (body := (bodies or {}).get(name, usual)) is None:
             continue
         if cell["cell_type"] == "code":
@@ -55,6 +56,10 @@ def typical_work(notebook: Notebook, student: int) -> Notebook:
         luck = chance.random()
         if luck < 0.04:
             bodies[name] = None
+        elif name in derivations.RIGHT:
+            slipped = derivations.with_slip(name, chance.choice(derivations.SLIPS[name])[2])
+            steps = slipped if luck < 0.3 else chance.choice(derivations.RIGHT[name])
+            bodies[name] = f"{steps}\n# by student {student}"
         elif name not in RIGHT:
             bodies[name] = f"Student {student} finds that $\\hat\\theta = \\frac1N\\sum_i x_i$."
         else:

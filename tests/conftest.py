@@ -1,16 +1,22 @@
+import io
 import os
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import matplotlib
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from support import as_json, grader_for, own_assignment, workshop
+from support import ENVIRONMENT, ROOT, as_json, command, grader_for, own_assignment, workshop
 
 from workshop.course.folders import Course
 from workshop.grading.assignment import Assignment
 from workshop.publishing.new_course import init
 from workshop.sandbox.pool import Sandbox
+
+VERSION_1 = "eaa1488"
 
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -88,3 +94,20 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def old_workshop(tmp_path):
+    archive = subprocess.run(
+        ["git", "archive", "--format=zip", VERSION_1], cwd=ROOT, capture_output=True
+    )
+    if archive.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("this needs the git history")
+    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(tmp_path / "old")
+    environment = ENVIRONMENT | {"PYTHONPATH": str(tmp_path / "old")}
+
+    def old_workshop(folder, *arguments):
+        program = [sys.executable, "-P", *command(*arguments)[1:]]
+        return subprocess.run(program, cwd=folder, env=environment, capture_output=True, text=True)
+
+    return old_workshop

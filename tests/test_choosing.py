@@ -56,7 +56,7 @@ def take(course, source):
 @pytest.mark.parametrize("form", ["as it is", "without labels", "answers only"])
 def test_merged_notebooks_count_as_they_would_apart(course, blanks, form):
     assignment = Assignment(course, "estimation")
-    left_out = dict.fromkeys(["fit_normal", "fit_rayleigh", "map_derivation"])
+    left_out = dict.fromkeys(["fit_normal", "fit_rayleigh", "map_steps"])
     work = {name: solve(notebook, left_out) for name, notebook in blanks.items()}
     cells = [cell for notebook in as_json(work).values() for cell in notebook["cells"]]
     if form == "without labels":

@@ -101,5 +101,5 @@ def test_an_installed_workshop_runs_a_course(source):
         )
         for command in ["grade ../class.zip", "feedback", "export", "site", "gradescope"]:
             workshop(*command.split())
-        assert "student_01_1001,estimation,graded,60,60" in (home / "course/grades.csv").read_text()
+        assert "student_01_1001,estimation,graded,82,82" in (home / "course/grades.csv").read_text()
         assert (home / "course/build/site/further/3_6_uncertainty.html").exists()

@@ -12,7 +12,8 @@ from sample_class.students import as_bytes, solve, write_zip
 
 NAME, FILE = "3_1_normal", "3_1_normal.ipynb"
 FULL = {"normal_log_likelihood": 5, "fit_normal": 5, "plot_normal_fit": 5}
-FULL |= {"normal_derivation": None, "normal_judgement": None}
+FULL |= {f"normal_steps_{a}_{b}": 1 for a in ("slope", "estimate") for b in ("mu", "sigma")}
+FULL |= {"normal_steps_log_likelihood": 2, "normal_judgement": None}
 ONE_WRONG = FULL | {"fit_normal": 0}
 RIGHT = "def fit_normal(x):\n    return x.mean(), x.std()"
 WRONG = "def fit_normal(x):\n    return x.mean(), x.var()"
@@ -106,14 +107,14 @@ def helper_at_the_end(cells, answer):
 
 @edit
 def import_added_to_provided_cell(cells, answer):
-    imports = next(cell for cell in cells if "import helpers\n" in cell["source"])
+    imports = next(cell for cell in cells if "use_style" in cell["source"])
     imports["source"] = "import no_such_module\nimport statistics\n" + imports["source"]
     cells[answer]["source"] = "def fit_normal(x):\n    return x.mean(), statistics.pstdev(x)"
 
 
 @edit
 def provided_cell_broken(cells, answer):
-    next(cell for cell in cells if "import helpers\n" in cell["source"])["source"] += "\n)("
+    next(cell for cell in cells if "use_style" in cell["source"])["source"] += "\n)("
 
 
 @edit
@@ -124,13 +125,13 @@ def name_from_a_demonstration(cells, answer):
 
 @edit
 def written_answer_in_a_new_cell(cells, answer):
-    cells[position({"cells": cells}, "normal_derivation")] = prose("It is the mean.")
+    cells[position({"cells": cells}, "normal_judgement")] = prose("It is the mean.")
 
 
 @edit
 def written_answer_under_its_question(cells, answer):
     slot = position({"cells": cells}, "normal_judgement")
-    cells[slot]["source"] = "**Answer 3.1b**\n\nYOUR ANSWER HERE"
+    cells[slot]["source"] = "**Answer 3.1**\n\nYOUR ANSWER HERE"
     cells[slot - 1]["source"] += "\n\nIt fits badly."
 
 
@@ -325,7 +326,7 @@ def test_merged_notebooks_score_as_they_would_apart(grade, blanks):
     left_out = dict.fromkeys(["fit_normal", "fit_rayleigh"])
     cells = [cell for blank in blanks.values() for cell in solve(blank, left_out)["cells"]]
     result = grade({"all.ipynb": {"cells": cells}})
-    assert [notebook.points for notebook in result.notebooks.values()] == [10, 10, 15, 15]
+    assert [notebook.points for notebook in result.notebooks.values()] == [16, 16, 20, 20]
     assert result.status == "graded"
 
 

@@ -52,8 +52,8 @@ for path, mode in [(tests, "r"), ("results/results.json", "w")]:
 
 def assert_results(root):
     results = json.loads((root / "results/results.json").read_text())
-    assert results["score"] == sum(test["score"] for test in results["tests"]) == 10
-    assert sum(test["max_score"] for test in results["tests"]) == 60
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 16
+    assert sum(test["max_score"] for test in results["tests"]) == 82
     for test in results["tests"]:
         assert test.keys() == {
             "name",
@@ -81,7 +81,7 @@ def test_the_zip_gives_the_same_scores_as_the_grader(root, graders):
     result = examine(
         graders["estimation"], {"a.ipynb": (root / "submission/mine.ipynb").read_bytes()}
     )
-    assert result.notebooks["3_1_normal"].points == 10
+    assert result.notebooks["3_1_normal"].points == 16
 
 
 def test_a_doubt_shows_beside_the_score(graders, blank):

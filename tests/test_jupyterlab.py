@@ -49,12 +49,12 @@ def answer(page, source):
 def test_a_slider_a_wrong_answer_and_a_right_one(lab):
     lab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     outputs = lab.locator(".jp-OutputArea-output")
-    expect(outputs.filter(has_text="3 of 3 code answers still open")).to_have_count(
+    expect(outputs.filter(has_text="4 of 4 checked answers still open")).to_have_count(
         1, timeout=60_000
     )
     expect(lab.locator(".jp-CodeCell").first.locator(".cm-content")).to_be_hidden()
 
-    picture = lab.locator("img.widget-image")
+    picture = lab.locator(".jp-RenderedImage img").first
     before = picture.get_attribute("src")
     lab.locator(".noUi-base").first.click(position={"x": 50, "y": 2})
     expect(picture).not_to_have_attribute("src", before, timeout=30_000)

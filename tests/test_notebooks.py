@@ -56,7 +56,8 @@ def test_a_source_has_its_frame_and_no_outputs(source):
             assert (
                 "BEGIN MARK SCHEME" in cell.source and f"({label.points} points)" in before.source
             )
-    assert list(points.values()) == ([0, 0] if "background" in source.name else [15, 10])
+    assert sum(points.values()) == (0 if "background" in source.name else 25)
+    assert points["markdown"] <= 5 and text.count("**Answer ") <= 1
 
 
 @each_notebook
@@ -114,8 +115,9 @@ def test_an_untouched_notebook_runs_alone_to_its_end(source, released, tmp_path)
     run_notebook(notebook, tmp_path)
     answers = source.read_text().count("### BEGIN SOLUTION")
     said = printed(notebook)
-    assert said.count("○ Not attempted") == 2 * answers  # each check, and the summary
-    assert not answers or f"{answers} of {answers} code answers still open" in said
+    checks = source.read_text().count(".check(") - source.read_text().count("BEGIN HIDDEN")
+    assert said.count("○ Not attempted") == checks + answers  # and in the summary
+    assert not answers or f"{answers} of {answers} checked answers still open" in said
 
 
 @pytest.mark.slow

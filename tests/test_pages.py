@@ -22,8 +22,8 @@ def graded(released, blank, tmp_path_factory):
     course = shutil.copytree(released, tmp_path_factory.mktemp("pages") / "course")
     shows = f"from IPython.display import *\ndisplay(HTML({ATTACK!r}), Markdown({ATTACK!r}))"
     bodies = {
-        "normal_derivation": rf"So $\hat\mu = \frac1N\sum_i x_i$. {ATTACK}",
-        "normal_judgement": None,
+        "normal_judgement": rf"So $\hat\mu = \frac1N\sum_i x_i$. {ATTACK}",
+        "normal_steps": None,
         "fit_normal": "return x.mean(), x.std(ddof=1)",
         "normal_log_likelihood": f"print({ATTACK!r})\nraise ValueError({ATTACK!r})",
     }
@@ -57,7 +57,7 @@ def test_feedback(graded, browser):
     assert_nothing_ran(page)
     assert requests == [address]
     text = page.inner_text("body")
-    assert "5 of 60 automatic points" in text and "The mistake: divided by N − 1" in text
+    assert "5 of 82 automatic points" in text and "The mistake: divided by N − 1" in text
     assert "<script>window.ran = 1</script>" in text and "read from <img src=x" in text
     assert page.locator("mfrac:visible").count() == 1
     assert page.locator("img[alt^='The figure']").evaluate("image => image.naturalWidth") > 500
@@ -95,8 +95,8 @@ def test_a_mark_and_a_comment_reach_the_export(graded, browser, tmp_path):
             expect(page.get_by_text("Marking guide").first).to_be_visible()
             assert page.locator("img[src^='data:image/png']").count() == 1
             for field, text in [
-                ("#normal_derivation", "4.5"),
-                ("#normal_derivation-comment", "And σ?"),
+                ("#normal_judgement", "3.5"),
+                ("#normal_judgement-comment", "And σ?"),
             ]:
                 with page.expect_response(lambda response: response.request.method == "PUT"):
                     page.fill(field, text)
@@ -104,10 +104,10 @@ def test_a_mark_and_a_comment_reach_the_export(graded, browser, tmp_path):
         finally:
             server.terminate()
 
-    workshop(course, "override", STUDENT, "normal_judgement", "0")
+    workshop(course, "override", STUDENT, "fit_normal", "1")
     workshop(course, "grade", "--force")
     row = grades(course)[STUDENT]
-    assert (row["manual_points"], row["total"]) == ("4.5", "9.5")
+    assert (row["manual_points"], row["total"]) == ("3.5", "9.5")
     feedback = (course / "feedback" / STUDENT / "estimation/feedback.html").read_text()
     assert "And σ?" in feedback and "9.5 of 100 points" in feedback
     assert not any("Marking guide" in p.read_text() for p in course.glob("autograded/*/*/*.ipynb"))

@@ -179,7 +179,7 @@ def test_a_students_own_helpers_are_imported_unless_the_notebook_brings_ours(
     own = solved_stacks(stacks, count="from helpers import count")
     assert scores(examine(graders["stacks"], files | {"a.ipynb": own}), "stacks")["deletes"] == 2
     result = examine(graders["estimation"], files | {"a.ipynb": students.solve(blank)})
-    assert result.notebooks["3_1_normal"].points == 15
+    assert result.notebooks["3_1_normal"].points == 21
 
 
 def test_a_check_beside_other_code_is_still_judged_outside(course, sandbox, blank):

@@ -21,7 +21,7 @@ HIDDEN_SEEDS = {n: int(seed) for n, seed in re.findall(r"check\((\w+), seed=(\d+
 def verdict(name, answer, seed=0):
     question = question_named(name)
     answer = function(name, answer) if isinstance(answer, str) else answer
-    return question.verdict(lambda case: call(answer, list(case.values())), question.cases(seed))
+    return question.verdict(lambda case: question.call(answer, case), question.cases(seed))
 
 
 def test_every_question_has_hidden_inputs_hints_and_sample_answers():
@@ -51,7 +51,9 @@ def test_a_right_answer_passes(name, body):
     ("name", "mistake", "body"), [(n, *wrong) for n, all in answers.WRONG.items() for wrong in all]
 )
 def test_a_mistake_is_named(name, mistake, body):
-    found = verdict(name, body)
+    found, question = verdict(name, body), question_named(name)
+    if mistake:
+        found = question.explained(function(name, body), question.cases(), found, seconds=60)
     assert (found.state, found.mistake) == (NOT_YET, mistake)
 
 

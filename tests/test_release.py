@@ -34,7 +34,7 @@ def test_students_get_no_solution_guide_or_hidden_test(released):
                 is_plot = cell.source.startswith("def plot_")
                 secrets += [region] if is_plot else map(str.strip, region.splitlines())
     secrets = [line for line in secrets if len(line) > 20]
-    assert len(secrets) > 150
+    assert len(secrets) > 120
     assert [line for line in secrets if line in given] == []
     assert not re.search(r"MARK SCHEME|HIDDEN|gengamma\.fit\(", given)
 

@@ -1,12 +1,17 @@
 """Finding the answers in an edited notebook. Nothing runs here."""
 
+import shutil
+
 import pytest
-from support import code, position, prose
+from nbformat.v4 import new_markdown_cell
+from support import as_json, code, labelled, position, prose, write_source
 from test_fairness import EDITS, RIGHT, WRONG
 from test_markup import photo
 
 from sample_class.students import as_bytes, solve
+from workshop.course.folders import Course
 from workshop.course.python_source import bound_names, essence
+from workshop.grading.assignment import Assignment
 from workshop.grading.repair import repair
 from workshop.grading.written_answers import show_documents
 from workshop.submissions.archives import Unreadable
@@ -94,8 +99,15 @@ def test_a_blank_is_final_if_nothing_could_answer_it(rebuild, unfinished):
 
 
 @pytest.mark.parametrize("other", ["**3.1b:** it fits badly.", "![](data:image/png;base64,QUJD)"])
-def test_a_blank_may_be_answered_inside_another_answer(rebuild, blank, other):
-    assert rebuild(solve(blank, {SLOT: None, "normal_derivation": other})).to_mark == {SLOT}
+def test_a_blank_may_be_answered_inside_another_answer(unreleased, tmp_path, other):
+    folder = shutil.copytree(unreleased, tmp_path / "course")
+    model = "**Answer 3.1{}**\n=== BEGIN SOLUTION ===\nNo.\n=== END SOLUTION ==="
+    cells = [labelled(new_markdown_cell(model.format(id)), id, True, 1) for id in "ab"]
+    write_source(folder / "notebooks/two/two.ipynb", *cells)
+    (master,) = Assignment(Course(folder), "two").masters
+    notebook = solve(as_json(master.released), {"a": other, "b": None})
+    rebuilt = repair(master, read_cells("a.ipynb", as_bytes(notebook)))
+    assert show_documents(master, rebuilt, {}, {}) == {"b"}
 
 
 def test_other_files_reach_the_marker(rebuild, unfinished):

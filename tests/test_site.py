@@ -10,7 +10,12 @@ from support import ROOT, examine, workshop
 
 from sample_class.students import solve
 
-ANSWERS = ["log_densities", "downward parabola", "optimize.minimize(nll", "It undoes things"]
+ANSWERS = [
+    "log_densities",
+    "sigma drops out of its equation",
+    "optimize.minimize(nll",
+    "It undoes things",
+]
 NEVER = ["HIDDEN", "seed=", "8675309", "Marking guide", "Any order", "Any valid argument"]
 
 
@@ -77,7 +82,7 @@ def test_a_downloaded_notebook_can_get_full_marks(built, graders):
     for cell in notebook["cells"]:
         cell["source"] = "".join(cell["source"])
     result = examine(graders["estimation"], {"a.ipynb": solve(notebook)})
-    assert (result.notebooks["3_4_map"].points, result.notebooks["3_4_map"].notes[1:]) == (15, [])
+    assert (result.notebooks["3_4_map"].points, result.notebooks["3_4_map"].notes[1:]) == (20, [])
 
 
 def test_answers_appear_only_on_request(built, tmp_path):

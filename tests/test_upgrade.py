@@ -1,20 +1,12 @@
 """A course that version 1.0 made, graded and marked opens whole."""
 
 import csv
-import io
-import os
-import subprocess
-import sys
-import zipfile
 
 import pytest
 from nbgrader.api import Gradebook
 from support import (
-    ENVIRONMENT,
-    ROOT,
     STACKS_ANSWERS,
     code,
-    command,
     dump,
     edit_source,
     grades,
@@ -27,24 +19,6 @@ from test_lms_sheets import CANVAS
 from sample_class import students
 
 pytestmark = pytest.mark.slow
-VERSION_1 = "eaa1488"
-
-
-@pytest.fixture
-def old_workshop(tmp_path):
-    archive = subprocess.run(
-        ["git", "archive", "--format=zip", VERSION_1], cwd=ROOT, capture_output=True
-    )
-    if archive.returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("this needs the git history")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(tmp_path / "old")
-    environment = ENVIRONMENT | {"PYTHONPATH": str(tmp_path / "old")}
-
-    def old_workshop(folder, *arguments):
-        program = [sys.executable, "-P", *command(*arguments)[1:]]
-        return subprocess.run(program, cwd=folder, env=environment, capture_output=True, text=True)
-
-    return old_workshop
 
 
 def test_every_mark_comment_override_and_settled_review_survives(old_workshop, tmp_path):

@@ -11,6 +11,7 @@ def plug_in(c: Config) -> None:
 
     c.GenerateAssignment.preprocessors.insert(0, "workshop.course.set_up_cell.AddSetUpCell")
     c.GenerateAssignment.preprocessors.append("workshop.course.hooks.DropLeftovers")
+    c.GenerateAssignment.preprocessors.append("workshop.course.hooks.StubInStrings")
     c.GenerateSolution.preprocessors.insert(0, "nbgrader.preprocessors.ClearHiddenTests")
     c.GenerateFeedback.preprocessors.append("workshop.course.hooks.HideHiddenTests")
     # Our marking guides stand beside the model answers, and not only in task cells.

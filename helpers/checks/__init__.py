@@ -1,6 +1,10 @@
 """Questions and their checks. Nothing here knows the subject of the course."""
 
+from helpers.checks.concepts import Concept
+from helpers.checks.derivations.derivation import Derivation, likelihood
+from helpers.checks.derivations.milestones import Milestone
 from helpers.checks.messages import solved, summary
+from helpers.checks.notebook import reserve
 from helpers.checks.questions import Question, question
 from helpers.checks.verdicts import NOT_ATTEMPTED, NOT_YET, RIGHT, Case, Verdict
 
@@ -9,9 +13,14 @@ __all__ = [
     "NOT_YET",
     "RIGHT",
     "Case",
+    "Concept",
+    "Derivation",
+    "Milestone",
     "Question",
     "Verdict",
+    "likelihood",
     "question",
+    "reserve",
     "solved",
     "summary",
 ]

@@ -4,12 +4,13 @@ import base64
 import copy
 import dis
 import io
+import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -20,6 +21,11 @@ from helpers.plain import plain
 
 LONGEST_TEXT = 1000
 DOING_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+COURSES_OWN = {
+    "questions": "questions",
+    "helpers.fitting": "helpers",
+    "helpers.generalized_gamma": "helpers",
+}
 
 
 @dataclass
@@ -31,6 +37,18 @@ class Outcome:
     drew: bool = False
     outside_data: str = ""  # a variable of the notebook's that the function reads
     picture: str = ""  # a PNG file in base 64
+    line: int = 0  # of the error, in the function's source
+    borrowed: str = ""  # a function of the course's own that it called
+
+
+@dataclass
+class Undefined:
+    """Stands for an answer whose cell hasn't run yet."""
+
+    name: str
+
+    def __call__(self, *arguments: Any, **options: Any) -> None:
+        raise NameError(f"name '{self.name}' is not defined")
 
 
 class Beginning(io.StringIO):
@@ -41,7 +59,13 @@ class Beginning(io.StringIO):
         return len(text)
 
 
-def call(answer: Callable[..., Any], arguments: Sequence[Any], picture: bool = False) -> Outcome:
+def call(
+    answer: Any,
+    arguments: Sequence[Any],
+    picture: bool = False,
+    own_work: bool = False,
+    explain: bool = True,
+) -> Outcome:
     """Call `answer` on a copy of `arguments`. With `picture`, also draw the figure it made."""
     outcome, printed = Outcome(), Beginning()
     # nbgrader fails a cell that writes to stderr, and a warning is not a wrong answer.
@@ -50,11 +74,13 @@ def call(answer: Callable[..., Any], arguments: Sequence[Any], picture: bool = F
         redirect_stdout(printed),
         redirect_stderr(printed),
         _own_figures() as new_figures,
+        _watching(outcome, arguments) if own_work else nullcontext(),
     ):
         try:
-            result = answer(*copy.deepcopy(arguments))
+            is_value = not arguments and not callable(answer)
+            result = answer if is_value else answer(*copy.deepcopy(arguments))
             outcome.value = plain(result)
-            outcome.blank = result is None and _does_nothing(answer)
+            outcome.blank = result is None and (is_value or does_nothing(answer))
             figures = [result.figure] if isinstance(result, plt.Axes) else new_figures()
             outcome.drew = bool(figures)
             if picture and figures:
@@ -62,10 +88,28 @@ def call(answer: Callable[..., Any], arguments: Sequence[Any], picture: bool = F
         except NotImplementedError:
             outcome.blank = True
         except (Exception, SystemExit) as error:
-            outcome.error = _explain(error, answer)
+            outcome.error, outcome.line = _explain(error, answer) if explain else (repr(error), 0)
     outcome.printed = printed.getvalue()
-    outcome.outside_data = _outside_data(answer)
+    outcome.outside_data = _outside_data(answer) if explain else ""
     return outcome
+
+
+@contextmanager
+def _watching(outcome: Outcome, arguments: Sequence[Any]) -> Iterator[None]:
+    """Note a call into the course's checker or fitter, but for a function that was passed in."""
+    passed_in = {getattr(argument, "__code__", None) for argument in arguments}
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        module = frame.f_globals.get("__name__")
+        if module in COURSES_OWN and not outcome.borrowed and frame.f_code not in passed_in:
+            outcome.borrowed = f"{COURSES_OWN[module]}.{frame.f_code.co_name}"
+
+    earlier = sys.gettrace()
+    sys.settrace(note)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)
 
 
 @contextmanager
@@ -88,7 +132,7 @@ def _own_figures() -> Iterator[Callable[[], list[Any]]]:
             plt.close(number)
 
 
-def _does_nothing(answer: Callable[..., Any]) -> bool:
+def does_nothing(answer: Callable[..., Any]) -> bool:
     code = getattr(answer, "__code__", None)
     return code is not None and {op.opname for op in dis.get_instructions(code)} <= DOING_NOTHING
 
@@ -98,21 +142,36 @@ def _outside_data(answer: Callable[..., Any]) -> str:
     if not isinstance(answer, FunctionType):
         return ""
     look_alikes = {"n", *answer.__code__.co_varnames[: answer.__code__.co_argcount]}
-    for name in _globals_read(answer.__code__):
+    for name in globals_read(answer.__code__):
         if type(answer.__globals__.get(name)) is np.ndarray or name.lower() in look_alikes:
             return name
     return ""
 
 
-def _globals_read(code: CodeType) -> Iterator[str]:
+def globals_read(code: CodeType) -> Iterator[str]:
     yield from (op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _globals_read(constant)
+            yield from globals_read(constant)
 
 
-def _explain(error: BaseException, answer: Callable[..., Any]) -> str:
-    cell = getattr(getattr(answer, "__code__", None), "co_filename", None)
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == cell]
-    place = f"\nline {own[-1].lineno}: {own[-1].line}" if own else ""
-    return f"{type(error).__name__}: {error}"[:LONGEST_TEXT] + place[:LONGEST_TEXT]
+def _explain(error: BaseException, answer: Any) -> tuple[str, int]:
+    """Return the error in words, and its line in the function's source, or 0."""
+    words, code = (
+        f"{type(error).__name__}: {error}"[:LONGEST_TEXT],
+        getattr(answer, "__code__", None),
+    )
+    own = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if code and frame.filename == code.co_filename
+    ]
+    if not code or not own:
+        return words, 0
+    inside = [f for f in own if code.co_firstlineno <= (f.lineno or 0) <= _last_line(code)]
+    line = ((inside or own)[-1].lineno or 0) - code.co_firstlineno + 1
+    return words + f"\nline {line}: {(inside or own)[-1].line}"[:LONGEST_TEXT], max(0, line)
+
+
+def _last_line(code: CodeType) -> int:
+    return max(line or 0 for _, _, line in code.co_lines())

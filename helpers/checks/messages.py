@@ -1,13 +1,14 @@
 """Putting verdicts into words, as Markdown."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from helpers.checks.verdicts import NOT_ATTEMPTED, NOT_YET, RIGHT, Verdict, quoted, short
 from helpers.display import show, show_table
 
 if TYPE_CHECKING:
-    from helpers.checks.questions import Question
+    from helpers.checks.questions import BaseQuestion
 
 SIGNS = {RIGHT: "✓", NOT_YET: "✗", NOT_ATTEMPTED: "○"}
 
@@ -16,8 +17,10 @@ def heading(name: str, state: str) -> str:
     return f"**{SIGNS[state]} {state}:** `{name}`."
 
 
-def explain(question: "Question", verdict: Verdict) -> str:
+def explain(question: "BaseQuestion", verdict: Verdict) -> str:
     parts = [f"{heading(question.name, verdict.state)} {verdict.advice}"]
+    if verdict.details:
+        parts = [verdict.details, *parts]
     if verdict.case and verdict.outcome:
         outcome = verdict.outcome
         if outcome.error:
@@ -27,18 +30,18 @@ def explain(question: "Question", verdict: Verdict) -> str:
         parts.append(f"The check tried {quoted(verdict.case)}.{result}")
         if outcome.printed.strip():
             parts += ["It printed:", _verbatim(outcome.printed)]
-    if verdict.state != RIGHT and question.hints:
+    if verdict.state != RIGHT and question.hints and verdict.offers_hint:
         parts.append(f"For a hint, run `questions.{question.name}.hint(1)` in a new cell.")
     return "\n\n".join(parts)
 
 
-def hint(question: "Question", number: int) -> str:
+def hint(question: "BaseQuestion", number: int) -> str:
     if number not in range(1, len(question.hints) + 1):
         return f"`{question.name}` has hints 1 to {len(question.hints)}."
     return f"**Hint {number} of {len(question.hints)}.** {question.hints[int(number) - 1]}"
 
 
-def solved(*questions: "Question") -> bool:
+def solved(*questions: "BaseQuestion") -> bool:
     """Tell whether these checks last said "Right". If not, say what the cell is waiting for."""
     waiting = [f"`{each.name}`" for each in questions if each.last_state != RIGHT]
     if waiting:
@@ -46,15 +49,16 @@ def solved(*questions: "Question") -> bool:
     return not waiting
 
 
-def summary(*questions: "Question") -> None:
-    """Sum up the notebook's checks, and say how to hand it in."""
+def summary(*questions: "BaseQuestion", written: Sequence[str] = ()) -> None:
+    """Sum up the checks, and say how to hand in. `written` names the other answers."""
     rows = [(f"`{q.name}`", f"{SIGNS.get(q.last_state, '○')} {q.last_state}") for q in questions]
-    show_table(["Code answer", "Last check"], rows)
+    rows += [(f"Written answer {name}", "No check can see it: look yourself") for name in written]
+    show_table(["Answer", "Last check"], rows)
     still_open = sum(each.last_state != RIGHT for each in questions)
     show(
-        f"**{still_open} of {len(questions)} code answers still open.** This is not a grade: "
-        "grading tries other inputs too, and a person reads your written answers. "
-        "Make sure that none of those still says YOUR ANSWER HERE.\n\n"
+        f"**{still_open} of {len(questions)} checked answers still open.** This is not a grade: "
+        "grading tries other inputs too, and a person reads what you write in words. "
+        "Make sure that no written answer still says YOUR ANSWER HERE.\n\n"
         "**To hand in,** restart and run all cells, save, and upload the `.ipynb` file "
         "where your course asks for it.\n\n"
         "- In Colab: *File → Download → Download .ipynb*.\n"

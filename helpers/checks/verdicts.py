@@ -12,6 +12,8 @@ from helpers.judging import ROUNDED, Mistake
 Case = dict[str, Any]  # the arguments of one call, in order
 CallOn = Callable[[Case], Outcome]
 RIGHT, NOT_YET, NOT_ATTEMPTED = "Right", "Not yet", "Not attempted"
+STUB = "YOUR STEPS HERE"  # what a string holds before the student has written in it
+IGNORED_ARGUMENT = "ignored its argument"
 
 
 @dataclass
@@ -21,6 +23,10 @@ class Verdict:
     mistake: str = ""  # the mistake's name, if it has one
     case: Case | None = None  # the input that showed it
     outcome: Outcome | None = None
+    line: int | None = None  # the one to blame, from 1, in the string or the function's source
+    details: str = ""  # Markdown, such as a derivation as it was read
+    offers_hint: bool = True
+    needs_marker: bool = False  # the answer can't be read, and may be right
 
 
 def judge_cases(
@@ -36,12 +42,18 @@ def judge_cases(
             continue
         if not mistake.name and not outcome.error:
             mistake = _ignored_input(outcome, case, cases, call_on) or mistake
-        return Verdict(NOT_YET, mistake.advice, mistake.name, case, outcome)
+        return Verdict(NOT_YET, mistake.advice, mistake.name, case, outcome, outcome.line or None)
+    if not cases[0]:  # the answer is a plain value
+        return Verdict(RIGHT)
     count = f"{len(cases)} inputs, such as" if len(cases) > 1 else "the input"
     return Verdict(RIGHT, f"It passed on {count} {quoted(cases[0])}.")
 
 
 def mistake_in(outcome: Outcome, judge: Callable[..., None], case: Case) -> Mistake | None:
+    if outcome.borrowed:
+        advice = f"It calls the course's own `{outcome.borrowed}`."
+        advice += " Work it out yourself, with NumPy or SciPy."
+        return Mistake("called the course's own code", advice)
     if outcome.error:
         return Mistake("", "Your function stopped with an error:")
     if outcome.value is None:
@@ -61,14 +73,19 @@ def mistake_in(outcome: Outcome, judge: Callable[..., None], case: Case) -> Mist
 def _ignored_input(
     outcome: Outcome, case: Case, cases: Sequence[Case], call_on: CallOn
 ) -> Mistake | None:
-    name = "ignored its argument"
-    if outcome.outside_data:
-        advice = f"It reads the notebook's `{outcome.outside_data}`, and the check passes its own."
-        return Mistake(name, advice + " Work from the function's arguments alone.")
     other = next((each for each in cases if each is not case), None)
     is_infinite = isinstance(outcome.value, float) and np.isinf(outcome.value)
-    if other is not None and not is_infinite and call_on(other).value == outcome.value:
-        return Mistake(name, "It gives the same result for different inputs. Use its arguments.")
+    if (
+        other is not None
+        and not is_infinite
+        and outcome.value
+        and call_on(other).value == outcome.value
+    ):
+        reads = (
+            f" It reads the notebook's `{outcome.outside_data}`." if outcome.outside_data else ""
+        )
+        advice = f"It gives the same result for different inputs.{reads} Work from its arguments."
+        return Mistake(IGNORED_ARGUMENT, advice)
     return None
 
 

@@ -12,7 +12,7 @@ from numpy.random import RandomState
 from scipy import optimize, stats
 
 import helpers
-from helpers.checks import Case, question
+from helpers.checks import Case, Concept, Derivation, Milestone, likelihood, question
 from helpers.judging import (
     FIT_TOLERANCE,
     SCALE_AS_LOCATION,
@@ -62,6 +62,7 @@ def normal_cases(random: RandomState) -> list[Case]:
         "The log of a product is a sum, so you need one term for each sample, added up.",
         "NumPy works on all of `x` at once: build the array of terms, then use `np.sum`.",
     ],
+    own_work=True,
 )
 def normal_log_likelihood(result: Any, x: Array, mu: float, sigma: float) -> None:
     constant = stats.norm.logpdf(0)
@@ -96,6 +97,7 @@ def normal_log_likelihood(result: Any, x: Array, mu: float, sigma: float) -> Non
         "Put your estimate of μ into the equation for σ, and solve it.",
         "Return two numbers, `mu, sigma`. Is your second one a variance, or in minutes?",
     ],
+    own_work=True,
 )
 def fit_normal(result: Any, x: Array) -> None:
     mu, sigma = stats.norm.fit(x)
@@ -106,27 +108,87 @@ def fit_normal(result: Any, x: Array) -> None:
         "Your second number is in minutes squared: it is a variance. We want sigma itself.",
     )
     swapped = ("swapped the results", "The numbers come in the wrong order: return `mu, sigma`.")
-    try:
-        expect(
-            found,
-            (mu, sigma),
-            (
-                (mu, unbiased),
-                "divided by N − 1",
-                f"On {len(x)} samples your sigma is {unbiased / sigma:.3f} times too large, which "
-                "is √(N / (N − 1)). That comes from the unbiased variance estimate. "
-                "Which divisor maximises the likelihood?",
-            ),
-            ((mu, sigma**2), *variance),
-            ((mu, unbiased**2), *variance),
-            ((sigma, mu), *swapped),
-            ((unbiased, mu), *swapped),
-            tolerance=FIT_TOLERANCE,
-        )
-    except Mistake as mistake:
-        if not mistake.name and close(found[0], mu, FIT_TOLERANCE):
-            raise Mistake("", "Your mu is right, but another sigma is more likely.") from None
-        raise
+    expect(
+        found,
+        (mu, sigma),
+        (
+            (mu, unbiased),
+            "divided by N − 1",
+            f"On {len(x)} samples your sigma is {unbiased / sigma:.3f} times too large, which "
+            "is √(N / (N − 1)). That comes from the unbiased variance estimate. "
+            "Which divisor maximises the likelihood?",
+        ),
+        ((mu, sigma**2), *variance),
+        ((mu, unbiased**2), *variance),
+        ((sigma, mu), *swapped),
+        ((unbiased, mu), *swapped),
+        tolerance=FIT_TOLERANCE,
+    )
+
+
+# A derivation is tried on random numbers from these ranges.
+normal_steps = Derivation(
+    "normal_steps",
+    data={"x": (0.5, 4.0)},
+    parameters={"mu": (0.5, 3.5), "sigma": (1.2, 2.5)},
+    quantities=likelihood(lambda x, mu, sigma: stats.norm.pdf(x, mu, sigma)) | {"var": "sigma^2"},
+    objective="l",
+    milestones={
+        "log_likelihood": Milestone("l", "the log-likelihood"),
+        "slope_mu": Milestone("dl/dmu", r"its derivative by $\mu$"),
+        "slope_sigma": Milestone("dl/dsigma", r"its derivative by $\sigma$"),
+        "estimate_mu": Milestone("mu_hat", r"the estimate of $\mu$"),
+        "estimate_sigma": Milestone("sigma_hat", r"the estimate of $\sigma$"),
+    },
+    hints=[
+        "Start with `l = sum(log(p(x_i)))`, put the density in, and split the log into terms.",
+        "To differentiate by μ, hold σ fixed: only one term has a μ in it. Mind the chain rule.",
+        "Solve the equation for μ first, since σ drops out of it. "
+        "Then put `mu_hat` into the other.",
+    ],
+)
+
+normal_maximum = Concept(
+    "normal_maximum",
+    "Both derivatives are zero at your estimate. How do we know that it is the maximum?",
+    {
+        "A point where the derivatives vanish is always a maximum.": (
+            "They also vanish at the bottom of a valley, and on a saddle. "
+            "It takes one more argument."
+        ),
+        r"It is the only such point, and $\ell$ falls without bound towards every edge.": (
+            r"As $\mu$ runs off, or $\sigma$ goes to 0 or to infinity, $\ell$ sinks to $-\infty$ "
+            "(unless all the samples are equal). So there is a summit, and it can only be here."
+        ),
+        "A likelihood is a probability, so it can't exceed 1.": (
+            "It is a product of densities, and a density can exceed 1. Nor would a ceiling tell us "
+            "where the highest point is."
+        ),
+    },
+    right="b",
+)
+
+normal_bias = Concept(
+    "normal_bias",
+    r"Compute $\hat\sigma^2$ from each of many small data sets. How does it do on average?",
+    {
+        r"It equals the true $\sigma^2$, as any MLE does.": (
+            "The MLE makes *this* data set most likely. That promises nothing about its average. "
+            "About which centre does it measure the spread?"
+        ),
+        "It is too high, because squares exaggerate the outliers.": (
+            "The true variance is a mean of squares too. The difference lies in the centre from "
+            "which we measure."
+        ),
+        "It is too low.": (
+            r"We measure the spread about $\hat\mu$, the very point that makes it smallest, "
+            r"and not "
+            r"about the true $\mu$. So the estimate is *biased*: on average it is $(N-1)/N$ of the "
+            "truth. With tens of thousands of rides, that is as good as 1."
+        ),
+    },
+    right="c",
+)
 
 
 PLOT_HINTS = [
@@ -168,6 +230,7 @@ def rayleigh_cases(random: RandomState) -> list[Case]:
         "One of the three doesn't depend on σ. Keep it: we will compare models.",
         "Build the array of log-densities, then add it up with `np.sum`.",
     ],
+    own_work=True,
 )
 def rayleigh_log_likelihood(result: Any, x: Array, sigma: float) -> None:
     expect_log_likelihood(
@@ -190,6 +253,7 @@ def rayleigh_log_likelihood(result: Any, x: Array, sigma: float) -> None:
         "Set the derivative to zero, and multiply through by a power of σ to clear the fractions.",
         "You have solved for the square of σ. The function should return σ.",
     ],
+    own_work=True,
 )
 def fit_rayleigh(result: Any, x: Array) -> None:
     sigma = stats.rayleigh.fit(x, floc=0)[1]
@@ -208,6 +272,11 @@ def fit_rayleigh(result: Any, x: Array) -> None:
         ),
         (sigma**2, *no_root),
         (2 * sigma**2, *no_root),
+        (
+            x.mean() / stats.rayleigh.mean(),
+            "matched the mean",
+            "That gives the model the mean of `x`. It is an estimate, but not the most likely one.",
+        ),
         (x.std(), *spread),
         (stats.tstd(x), *spread),
         (
@@ -224,6 +293,47 @@ def fit_rayleigh(result: Any, x: Array) -> None:
     )
 
 
+rayleigh_steps = Derivation(
+    "rayleigh_steps",
+    data={"x": (0.5, 4.0)},
+    parameters={"sigma": (1.2, 2.5)},
+    quantities=likelihood(lambda x, sigma: stats.rayleigh.pdf(x, scale=sigma))
+    | {"sigma_R": "sigma"},
+    objective="l",
+    milestones={
+        "log_likelihood": Milestone("l", "the log-likelihood"),
+        "slope": Milestone("dl/dsigma", "its derivative"),
+        "estimate": Milestone("sigma_hat", "the estimate"),
+    },
+    hints=[
+        "The log of one density falls apart into three terms. Add each up over the samples.",
+        "Only two of the terms have a σ in them. Write σ in a denominator as a negative power.",
+        "Set the derivative to zero, and multiply through by a power of σ to clear the fractions.",
+    ],
+)
+
+rayleigh_ratio = Concept(
+    "rayleigh_ratio",
+    r"Recall that $\sigma_R = \sigma_D / v$. From durations alone, can we estimate the speed $v$?",
+    {
+        "Yes, given enough rides.": (
+            "More rides pin down what the likelihood depends on. Double both the city and the "
+            "speed: does any duration change?"
+        ),
+        "No, however many rides we have.": (
+            "A city twice as large, with taxis twice as fast, gives every data set the same "
+            "likelihood. Only the ratio is *identifiable*. To part the two, "
+            "we would need distances."
+        ),
+        r"Yes, by setting the derivatives by $\sigma_D$ and by $v$ both to zero.": (
+            r"Try it: both give the same equation, for $\sigma_R$. "
+            r"One equation can't fix two unknowns."
+        ),
+    },
+    right="b",
+)
+
+
 def two_fits_cases(random: RandomState) -> list[Case]:
     return [
         case | {"rayleigh_sigma": round(stats.rayleigh.fit(case["x"], floc=0)[1], 2)}
@@ -231,23 +341,37 @@ def two_fits_cases(random: RandomState) -> list[Case]:
     ]
 
 
-def expect_two_fits(plot: Plot, x: Array, mu: float, sigma: float, rayleigh_sigma: float) -> None:
+# The words by which a legend may name each model, and what a check calls it.
+NORMAL, RAYLEIGH, GAMMA = "norm|gauss", "rayl", "gam"
+CURVE_NAMES = {
+    NORMAL: "the normal density",
+    RAYLEIGH: "the Rayleigh",
+    GAMMA: "the generalized gamma",
+}
+
+
+def expect_fits(plot: Plot, x: Array, models: dict[str, Any]) -> None:
     plot.expect_histogram(x)
-    plot.expect_curve(lambda grid: stats.norm.pdf(grid, mu, sigma), x, "the normal density")
-    if plot.has_curve(lambda grid: stats.rayleigh.pdf(grid, loc=rayleigh_sigma)):
-        raise Mistake(*SCALE_AS_LOCATION)
-    if any(heights.min() < 0 and grid.min() < 0 for grid, heights in plot.curves):
-        raise Mistake(
-            "drew a negative density", "A curve dips below 0. The Rayleigh is 0 for x < 0."
-        )
-    plot.expect_curve(lambda grid: stats.rayleigh.pdf(grid, 0, rayleigh_sigma), x, "the Rayleigh")
+    curves = {words: plot.tracing(model.pdf) for words, model in models.items()}
+    for words, model in models.items():
+        if not curves[words] and words != NORMAL:
+            if plot.has_curve(model.dist(*model.args, loc=model.kwds["scale"]).pdf):
+                raise Mistake(*SCALE_AS_LOCATION)
+            if any(y.min() < 0 < y.max() and grid.min() < 0 for grid, y in plot.curves):
+                advice = "A curve dips below 0. The Rayleigh is 0 for x < 0."
+                raise Mistake("drew a negative density", advice)
+        plot.expect_curve(model.pdf, x, CURVE_NAMES[words])
+    plot.expect_labels()
+    plot.expect_legend(curves)
+
+
+def two_models(mu: float, sigma: float, rayleigh_sigma: float) -> dict[str, Any]:
+    return {NORMAL: stats.norm(mu, sigma), RAYLEIGH: stats.rayleigh(scale=rayleigh_sigma)}
 
 
 @question(two_fits_cases, PLOT_HINTS)
-def plot_two_fits(result: Any, x: Array, mu: float, sigma: float, rayleigh_sigma: float) -> None:
-    plot = Plot(result)
-    expect_two_fits(plot, x, mu, sigma, rayleigh_sigma)
-    plot.expect_labels(legend_entries=2)
+def plot_two_fits(result: Any, x: Array, **parameters: float) -> None:
+    expect_fits(Plot(result), x, two_models(**parameters))
 
 
 # 3.3 The generalized gamma distribution
@@ -272,6 +396,7 @@ def density_cases(random: RandomState) -> list[Case]:
         "Name the numerator and the denominator first. Most slips here are missing brackets.",
         "The check also tries a negative c. A density must still come out positive.",
     ],
+    own_work=True,
 )
 def generalized_gamma_pdf(result: Any, x: Array, a: float, c: float, scale: float) -> None:
     density = stats.gengamma.pdf(x, a, c, scale=scale)
@@ -289,11 +414,88 @@ def generalized_gamma_pdf(result: Any, x: Array, a: float, c: float, scale: floa
     )
 
 
+def matching_a_rayleigh(x: Array, sigma: float) -> dict[str, float]:
+    """Search for the generalized gamma whose density is the Rayleigh's."""
+    grid = sigma * np.array([0.2, 1.0, 3.0])
+    wanted = stats.rayleigh.logpdf(grid, scale=sigma)
+
+    def gap(logs: Array) -> Array:
+        a, c, s = np.exp(logs)
+        return stats.gengamma.logpdf(grid, a, c, scale=s) - wanted
+
+    found = optimize.root(gap, np.log([1.2, 1.7, sigma]), tol=1e-12).x
+    return dict(zip("acs", np.exp(found), strict=True))
+
+
+GENERALIZED_GAMMA: dict[str, Any] = {
+    "data": {"x": (0.5, 4.0)},
+    "parameters": {"a": (1.5, 3.0), "c": (0.6, 1.6), "s": (0.8, 2.0)},
+    "quantities": likelihood(lambda x, a, c, s: stats.gengamma.pdf(x, a, c, scale=s))
+    | {"scale": "s"},
+}
+
+special_case_steps = Derivation(
+    "special_case_steps",
+    data=GENERALIZED_GAMMA["data"],
+    parameters=GENERALIZED_GAMMA["parameters"],
+    known={"sigma": (1.2, 2.5)},
+    quantities=GENERALIZED_GAMMA["quantities"] | {"sigma_R": "sigma"},
+    solution=matching_a_rayleigh,
+    milestones={
+        "shapes": Milestone("a_hat and c_hat", "the values of $a$ and $c$"),
+        "scale": Milestone("s_hat", "the value of $s$"),
+    },
+    hints=[
+        "Compare the two exponentials first. The power of x inside them gives you c.",
+        "Now the powers of x in front give you a. What divides x in the exponent gives you s.",
+    ],
+)
+
+generalized_gamma_steps = Derivation(
+    "generalized_gamma_steps",
+    **GENERALIZED_GAMMA,
+    milestones={
+        "log_likelihood": Milestone("l", "the log-likelihood"),
+        "slope": Milestone("dl/da", "its derivative by $a$"),
+    },
+    hints=[
+        "The log of one density falls apart into five terms. Three of them have no x.",
+        "The derivative of `log(Gamma(a))` is `Gamma'(a)/Gamma(a)`, also called `psi(a)`.",
+    ],
+)
+
+no_closed_form = Concept(
+    "no_closed_form",
+    "Set that derivative to zero. What stops you from solving for the MLE on paper?",
+    {
+        "With three parameters, there are too many equations.": (
+            "There is one for each unknown, as there was for the normal. "
+            "Look at *where* $a$ stands."
+        ),
+        "The likelihood has no maximum.": (
+            "It has one, and an optimiser is about to find it. To exist is one thing, "
+            "and to have a "
+            "formula is another."
+        ),
+        r"The unknown is locked inside $\Gamma'/\Gamma$.": (
+            "That ratio, the *digamma* function, has no elementary inverse. "
+            "The equation for $c$ is "
+            "no better, as $c$ stands in the exponent of every sample. We must search numerically."
+        ),
+    },
+    right="c",
+)
+
+
 def large_sample(random: RandomState) -> list[Case]:
     # Large, or SciPy stops short of the maximum. Far from a plain gamma, so that fitting one fails.
-    # Shifted, so that a free location moves away from 0.
-    model = stats.gengamma(0.7, 3, loc=1, scale=random.uniform(12, 24))
-    return [{"x": model.rvs(1000, random_state=random).round(2)}]
+    # Shifted, so that a free location moves away from 0. Evenly spread, so that luck plays no part.
+    scale = random.uniform(12, 24)
+    levels = (np.arange(1000) + random.uniform(0.4, 0.6, 1000)) / 1000
+    model = stats.gengamma(0.7, 3, loc=scale / 6, scale=scale)
+    minutes = random.permutation(model.ppf(levels)).round(2)
+    # From `loc=0` SciPy takes tiny steps, which only matter on a small scale, such as hours.
+    return [{"x": minutes}, {"x": minutes / 60}]
 
 
 @question(
@@ -303,6 +505,7 @@ def large_sample(random: RandomState) -> list[Case]:
         "An `f` before a parameter's name holds it fixed, as in the Weibull example above.",
         "`fit` returns the shapes, then the location, then the scale. You need three of the four.",
     ],
+    own_work=True,
 )
 def fit_generalized_gamma(result: Any, x: Array) -> None:
     def score(a: float, c: float, scale: float, loc: float = 0) -> float:
@@ -320,11 +523,12 @@ def fit_generalized_gamma(result: Any, x: Array) -> None:
         return
     if 0 in found or any(score(*other) >= enough for other in permutations(found)):
         raise Mistake(order, reminder)
-    shifted = max(score(a, c, scale, x.min() - gap) for gap in np.geomspace(1e-3, 30, 80))
+    shifted = max(score(a, c, scale, x.min() - gap) for gap in x.std() * np.geomspace(1e-4, 6, 80))
     if shifted > max(enough - 0.03, score(a, c, scale) + 0.003):
         advice = "These values fit only if the curve is also shifted. Hold the location at 0."
         raise Mistake("left the location free", advice)
-    raise Mistake("", "Other parameters give this sample a clearly higher likelihood.")
+    if x.std() > 1:  # in hours, a search that starts from a guess in minutes may get lost
+        raise Mistake("", "Other parameters give this sample a clearly higher likelihood.")
 
 
 def three_fits_cases(random: RandomState) -> list[Case]:
@@ -337,17 +541,8 @@ def three_fits_cases(random: RandomState) -> list[Case]:
 
 
 @question(three_fits_cases, PLOT_HINTS)
-def plot_three_fits(result: Any, a: float, c: float, scale: float, **two_fits: Any) -> None:
-    plot = Plot(result)
-    expect_two_fits(plot, **two_fits)
-    if plot.has_curve(lambda grid: stats.gengamma.pdf(grid, a, c, loc=scale)):
-        raise Mistake(*SCALE_AS_LOCATION)
-    plot.expect_curve(
-        lambda grid: stats.gengamma.pdf(grid, a, c, 0, scale),
-        two_fits["x"],
-        "the generalized gamma",
-    )
-    plot.expect_labels(legend_entries=3)
+def plot_three_fits(result: Any, x: Array, a: float, c: float, scale: float, **two: float) -> None:
+    expect_fits(Plot(result), x, two_models(**two) | {GAMMA: stats.gengamma(a, c, scale=scale)})
 
 
 # 3.4 MAP
@@ -379,6 +574,7 @@ def posterior_peak(x: Array, sigma_x: float, sigma_a: float) -> float:
         "Test your formula on its limits: with a very wide prior, or very many samples, "
         "it should turn into the MLE.",
     ],
+    own_work=True,
 )
 def map_mean(result: Any, x: Array, sigma_x: float, sigma_a: float) -> None:
     found, peak = number(result), posterior_peak(x, sigma_x, sigma_a)
@@ -414,6 +610,29 @@ def map_mean(result: Any, x: Array, sigma_x: float, sigma_a: float) -> None:
     )
 
 
+map_steps = Derivation(
+    "map_steps",
+    data={"x": (0.5, 4.0)},
+    parameters={"a": (-1.0, 3.0)},
+    known={"sigma_X": (1.2, 2.5), "sigma_A": (0.6, 1.8)},
+    quantities=likelihood(
+        lambda x, a, sigma_X: stats.norm.pdf(x, a, sigma_X),
+        prior=lambda a, sigma_A: stats.norm.pdf(a, 0, sigma_A),
+    ),
+    objective="J",
+    milestones={
+        "objective": Milestone("J", "the objective $J$"),
+        "slope": Milestone("dJ/da", "its derivative"),
+        "estimate": Milestone("a_hat", "the estimate"),
+    },
+    hints=[
+        "The samples bring one term each, and the prior brings one more. Drop all that has no a.",
+        "J is a parabola in a. In its derivative, `sum(x_i - a)` counts a once for each sample.",
+        "Collect the terms with an a on one side. With a very wide prior, you should get the MLE.",
+    ],
+)
+
+
 def width_cases(random: RandomState) -> list[Case]:
     widths, mle = np.geomspace(0.01, 100, 40), round(random.uniform(4, 6), 2)
     # A made-up rise from 0 to the MLE: the real one is for the student to derive.
@@ -432,9 +651,10 @@ def plot_prior_widths(
     result: Any, widths: Array, estimates: Array, mle: float, truth: float
 ) -> None:
     plot = Plot(result)
-    if not any(
-        x.shape == widths.shape and close([x, y], [widths, estimates]) for x, y in plot.curves
-    ):
+    same_length = [curve for curve in plot.curves if curve[0].shape == widths.shape]
+    if any(close(curve, [estimates, widths]) for curve in same_length):
+        raise Mistake("swapped the axes", "Put `widths` along x, and `estimates` up y.")
+    if not (rising := [curve for curve in same_length if close(curve, [widths, estimates])]):
         raise Mistake("", "No curve has `widths` along the x axis and `estimates` up the y axis.")
     if plot.drawn["xscale"] != "log":
         advice = "On a linear axis nearly all the change is squeezed against the left edge."
@@ -442,7 +662,9 @@ def plot_prior_widths(
     for name, level in [("mle", mle), ("truth", truth)]:
         if not plot.has_line("y", level):
             raise Mistake("left out a reference line", f"There is no level line at `{name}`.")
-    plot.expect_labels(legend_entries=2)
+    plot.expect_labels()
+    levels = {r"mle|\bml\b|likel|mean": plot.lines_at("y", mle), "tru": plot.lines_at("y", truth)}
+    plot.expect_legend(levels | ({"map": rising} if len(plot.drawn["legend"]) > 2 else {}))
 
 
 def error_cases(random: RandomState) -> list[Case]:
@@ -458,6 +680,7 @@ def error_cases(random: RandomState) -> list[Case]:
 @question(
     error_cases,
     hints=["Read the name backwards: the errors first, then their squares, then the mean."],
+    own_work=True,
 )
 def mean_squared_error(result: Any, estimates: Array, truths: Array) -> None:
     errors = estimates - truths

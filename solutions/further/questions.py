@@ -12,7 +12,7 @@ from numpy.random import RandomState
 from scipy import optimize, stats
 
 import helpers
-from helpers.checks import Case, question
+from helpers.checks import Case, Concept, Derivation, Milestone, likelihood, question
 from helpers.judging import (
     FIT_TOLERANCE,
     SCALE_AS_LOCATION,
@@ -54,6 +54,7 @@ def nll_cases(random: RandomState) -> list[Case]:
         "`special.gammaln(a)` is log Γ(a), and doesn't overflow as Γ(a) does.",
         "Add up over the samples, and change the sign last.",
     ],
+    own_work=True,
 )
 def gamma_nll(result: Any, theta: Array, x: Array) -> None:
     a, scale = theta
@@ -85,8 +86,9 @@ def logistic_nll(theta: Array, x: Array) -> float:
 
 def minimising_cases(random: RandomState) -> list[Case]:
     return [
-        {"nll": nll, "start": np.array(start), "x": gamma_rides(random, 40)}
-        for nll, start in [(weibull_nll, [1.5, 10.0]), (logistic_nll, [8.0, 6.0])]
+        {"nll": weibull_nll, "start": np.array([1.5, 10]), "x": gamma_rides(random, 40)},
+        # Here the best location is negative.
+        {"nll": logistic_nll, "start": np.array([-8.0, 6]), "x": -gamma_rides(random, 40)},
     ]
 
 
@@ -97,6 +99,7 @@ def minimising_cases(random: RandomState) -> list[Case]:
         "It calls `function(theta, *args)`, so `args` is a tuple with one item: mind the comma.",
         "It returns a report. The best parameters are in its attribute `x`.",
     ],
+    own_work=True,
 )
 def fit_numerically(result: Any, nll: Callable[..., float], start: Array, x: Array) -> None:
     if isinstance(result, dict) and "fun" in result:
@@ -105,6 +108,9 @@ def fit_numerically(result: Any, nll: Callable[..., float], start: Array, x: Arr
     found = array(result, len(start), "the best parameters, as many as `start` has")
     if close(found, start):
         raise Mistake("did not move from the start", "These are still the starting values.")
+    if start[0] < 0 and not found[0] < 0:
+        advice = "This model's first parameter may be negative. Yours should work for any model."
+        raise Mistake("kept the parameters positive", advice)
     steps = 0.02 * found * np.vstack([np.eye(len(found)), -np.eye(len(found))])
     if not nll(found, x) < min(nll(found + step, x) for step in steps):
         raise Mistake("", "This isn't the minimum: `nll` is lower at parameters close by.")
@@ -120,6 +126,7 @@ def criteria_cases(random: RandomState) -> list[Case]:
 @question(
     criteria_cases,
     hints=["Both start from the same multiple of the log-likelihood, and add a price for k."],
+    own_work=True,
 )
 def information_criteria(result: Any, log_likelihood: float, k: int, n: int) -> None:
     misfit, prices = -2 * log_likelihood, k * np.array([2, np.log(n)])  # as the notebook defines
@@ -135,6 +142,51 @@ def information_criteria(result: Any, log_likelihood: float, k: int, n: int) -> 
             "BIC takes the natural log.",
         ),
     )
+
+
+nested_training = Concept(
+    "nested_training",
+    "Fit a model, and a special case of it, to the same rides. Which has the higher training "
+    "likelihood?",
+    {
+        "The one that is closer to the truth.": (
+            "Even if the special case *is* the truth, "
+            "the larger search has it among its candidates, "
+            "and may find something that fits this sample's noise better."
+        ),
+        "The larger model, or they tie.": (
+            "The special case's best parameters are among the larger model's candidates, and a "
+            "maximum over more candidates can't be lower. So this win proves nothing."
+        ),
+        "The special case, if the rides are few.": (
+            "With few rides it often *predicts* better. But here both are scored on the very rides "
+            "for which they were maximised."
+        ),
+    },
+    right="b",
+)
+
+nested_held_out = Concept(
+    "nested_held_out",
+    "Look at the table for 40 rides. Why does the generalized gamma lead on the training rides, "
+    "and not on the held-out ones?",
+    {
+        "Its third parameter followed the noise of those 40 rides.": (
+            "Nothing was maximised on the held-out rides, so there the guarantee is gone. How much "
+            "flexibility we can afford depends on how much data we have: with all the rides, "
+            "it wins."
+        ),
+        "The optimiser stopped short of the maximum.": (
+            "It reached the best training score of all. A still better fit to these 40 rides "
+            "wouldn't help with new ones."
+        ),
+        "The held-out rides come from another distribution.": (
+            "Both sets are random shares of the same rides. With all the training rides, the two "
+            "columns agree closely."
+        ),
+    },
+    right="a",
+)
 
 
 def qq_cases(random: RandomState) -> list[Case]:
@@ -162,15 +214,24 @@ def plot_qq(result: Any, x: Array, model: Any) -> None:
         return covers and bool(np.all((low - 1e-9 <= of_data) & (of_data <= high + 1e-9)))
 
     plot = Plot(result)
+    if plot.has_gaps:
+        advice = "A quantile is not a number, as its share lies outside 0 to 1. Where does i start?"
+        raise Mistake("used a share outside 0 to 1", advice)
     if not any(matches(across, up) for across, up in plot.curves):
         if any(matches(up, across) for across, up in plot.curves):
             raise Mistake("swapped the axes", "Put the model along x, and the data up y.")
         if any(matches(np.sort(across), np.sort(up)) for across, up in plot.curves):
             advice = "The rides are in their original order. Which belongs to the lowest level?"
             raise Mistake("did not sort the data", advice)
+        if any(matches(model.ppf(stats.norm.cdf(across)), up) for across, up in plot.curves):
+            advice = "These are the quantiles of a standard normal. Ask `model` for its own."
+            raise Mistake("used another model's quantiles", advice)
         raise Mistake("", "No points pair the model's quantiles with the quantiles of `x`.")
-    if not any(len(across) > 1 and close(across, up) for across, up in plot.curves):
+    diagonals = [across for across, up in plot.curves if len(across) > 1 and close(across, up)]
+    if not diagonals:
         raise Mistake("left out a reference line", "Add the diagonal, where a perfect fit lies.")
+    if not any(across.min() < np.median(x) < across.max() for across in diagonals):
+        raise Mistake("drew too little of the diagonal", "Let the diagonal run past the points.")
     plot.expect_labels()
 
 
@@ -188,6 +249,7 @@ def allowance_cases(random: RandomState) -> list[Case]:
         "`cdf` answers: which share of rides ends by this time? You have the reverse question.",
         "SciPy calls the inverse of `cdf` the percent point function.",
     ],
+    own_work=True,
 )
 def time_to_allow(result: Any, model: Any, share: float) -> None:
     expect(
@@ -198,6 +260,11 @@ def time_to_allow(result: Any, model: Any, share: float) -> None:
             model.interval(share)[1],
             "used a two-sided interval",
             "That is the top of a central interval. Nobody minds arriving early.",
+        ),
+        (
+            stats.norm.ppf(share, model.mean(), model.std()),
+            "took the model for a normal",
+            "That holds only for a normal distribution. Ask `model` for its own quantile.",
         ),
         (model.cdf(share), "used the cdf for its inverse", "That is a probability, not a time."),
         tolerance=FIT_TOLERANCE,
@@ -239,6 +306,7 @@ def simulation_cases(random: RandomState) -> list[Case]:
         "Do it once: draw n values with `rng.normal`, and take their variance with `np.var`.",
         "Now repeat that in a loop, or draw a table with one row for each repeat and use `axis=1`.",
     ],
+    own_work=True,
 )
 def simulate_variances(result: Any, sigma: float, n: int, repeats: int, rng: Any) -> None:
     found = array(result, repeats, "an array of `repeats` estimates")
@@ -272,6 +340,7 @@ def simulate_variances(result: Any, sigma: float, n: int, repeats: int, rng: Any
         "Take the expectation: only x² is random, and the text gives its mean.",
         "Information adds up over the samples, and the variance is one over the total.",
     ],
+    own_work=True,
 )
 def rayleigh_standard_error(result: Any, sigma: float, n: int) -> None:
     # The information is the mean curvature of the log-density, here by finite differences.
@@ -289,6 +358,28 @@ def rayleigh_standard_error(result: Any, sigma: float, n: int) -> None:
         (stats.norm.std(scale=sigma) / np.sqrt(n), "used the error of a mean", "σ̂ is not a mean."),
         tolerance=FIT_TOLERANCE,
     )
+
+
+fisher_steps = Derivation(
+    "fisher_steps",
+    data={"x": (0.5, 4.0)},
+    parameters={"sigma": (1.2, 2.5)},
+    quantities=likelihood(lambda x, sigma: stats.rayleigh.pdf(x, scale=sigma))
+    | {"sigma_R": "sigma", "l": ["loglik", "log(density)"]}
+    | {"I": "-E[d^2 log(p)/dsigma^2]", "SE": "1/sqrt(N I)", "se": "SE", "Var": "SE^2"},
+    expectation=("p", 0.0, 25.0),
+    milestones={
+        "curvature": Milestone(
+            "d^2 log(p)/dsigma^2 or d^2 loglik/dsigma^2", "the second derivative"
+        ),
+        "information": Milestone("I", "the Fisher information"),
+        "error": Milestone("SE", "the standard error"),
+    },
+    hints=[
+        "Write `log(p)` for one sample `x`, and differentiate it twice by σ.",
+        "In the expectation only x² is random, and the text gives its mean. Mind the minus in I.",
+    ],
+)
 
 
 def mean(x: Array) -> float:
@@ -327,6 +418,7 @@ def resampling_law(x: Array, statistic: Callable, size: int) -> Callable[[Array]
         "`rng.choice(x, size=...)` draws from `x`, with replacement.",
         "A resample is as large as `x` itself. Call `statistic` on each resample.",
     ],
+    own_work=True,
 )
 def bootstrap(result: Any, x: Array, statistic: Callable, repeats: int, rng: Any) -> None:
     found = array(result, repeats, "an array of `repeats` values of the statistic")
@@ -372,6 +464,11 @@ def plot_interval(result: Any, estimates: Array, level: float) -> None:
         if marks(1 - level, level):
             advice = "Each tail now holds all that the interval should leave out, instead of half."
             raise Mistake("did not halve the tails", advice)
+        if marks(0.025, 0.975):
+            raise Mistake("ignored the level", "Your lines enclose 95%, whatever `level` is.")
+        if all(plot.has_line("x", share) for share in stats.uniform.interval(level)):
+            advice = "Your lines stand at the two shares. Which *estimates* have those below them?"
+            raise Mistake("drew the shares, not their quantiles", advice)
         raise Mistake("", "Two upright lines should enclose the central `level` of the estimates.")
     plot.expect_labels()
 
@@ -393,6 +490,7 @@ def posterior_cases(random: RandomState) -> list[Case]:
         "The log-posterior is a parabola in a. Compare its a² term with that of a normal density.",
         "A new sample is a plus independent noise. What adds up for independent terms?",
     ],
+    own_work=True,
 )
 def posterior_spreads(result: Any, n: int, sigma_x: float, sigma_a: float) -> None:
     def spreads(count: int) -> Array:
@@ -435,6 +533,7 @@ def beta_cases(random: RandomState) -> list[Case]:
         "Multiply the likelihood by the prior, and collect the powers of q and of 1 − q.",
         "The product looks like a likelihood again, for other counts. What is its MLE?",
     ],
+    own_work=True,
 )
 def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
     def peak(alpha: int, beta: int) -> float:
@@ -442,6 +541,11 @@ def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
             return -stats.binom.logpmf(k, n, q) - stats.beta.logpdf(q, alpha, beta)
 
         return optimize.minimize_scalar(surprise, bounds=(0, 1)).x
+
+    def posterior_median() -> float:
+        grid = np.linspace(0, 1, 4001)
+        area = np.cumsum(stats.binom.pmf(k, n, grid) * stats.beta.pdf(grid, alpha, beta))
+        return np.interp(0.5, area / area[-1], grid + grid[1] / 2)
 
     expect(
         number(result),
@@ -451,7 +555,77 @@ def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
             "returned the posterior mean",
             "That is the mean of the posterior. Its peak lies elsewhere: mind the exponents.",
         ),
+        (
+            posterior_median(),
+            "returned the posterior median",
+            "That is the median of the posterior. MAP is its peak.",
+        ),
         (k / n, "ignored the prior", "That is the MLE. The prior hasn't had its say."),
         (peak(beta, alpha), "swapped the parameters", "`alpha` goes with the k long rides."),
         tolerance=FIT_TOLERANCE,
     )
+
+
+beta_steps = Derivation(
+    "beta_steps",
+    parameters={"q": (0.1, 0.9)},
+    known={"k": (1, 2), "alpha": (1.5, 4.0), "beta": (2.0, 6.0)},
+    quantities=likelihood(
+        lambda k, N, q: stats.binom.pmf(k, N, q),
+        prior=lambda q, alpha, beta: stats.beta.pdf(q, alpha, beta),
+        of_all_data=True,
+    ),
+    objective="logpost",
+    milestones={
+        "posterior": Milestone("posterior or logpost", "the posterior, up to a factor"),
+        "slope": Milestone("d logpost/dq", "the derivative of its log"),
+        "estimate": Milestone("q_hat", "the estimate"),
+    },
+    hints=[
+        "Multiply the likelihood by the prior, and collect the powers of q and of 1 − q.",
+        "Take the log before you differentiate. The chain rule gives `log(1 - q)` a minus sign.",
+    ],
+)
+
+imaginary_rides = Concept(
+    "imaginary_rides",
+    r"Compare your estimate with the MLE, $k/N$. Which imaginary rides does the prior stand for?",
+    {
+        r"$\alpha$ long ones and $\beta$ short ones.": (
+            r"That would give the posterior's *mean*. Try the flat prior, $\alpha = \beta = 1$: "
+            r"how "
+            "many rides should it add?"
+        ),
+        "One fewer of each than that.": (
+            "The MAP estimate is the MLE that we would get after adding those to the data. As real "
+            "rides pile up, they outvote the imaginary ones."
+        ),
+        "None: a prior is a belief, and can't act like data.": (
+            "Look at the exponents of your posterior. It can't tell a ride that you saw from one "
+            "that the prior brought."
+        ),
+    },
+    right="b",
+)
+
+same_on_any_ruler = Concept(
+    "same_on_any_ruler",
+    "The MAP estimate moved. Which summary of the posterior is the same on both rulers?",
+    {
+        "Its mean.": (
+            "A mean weighs each value by where it stands, and an uneven stretch moves some values "
+            "more than others."
+        ),
+        "Its median.": (
+            "Stretching the axis changes a density's heights, and so its peak, "
+            "but never its areas. "
+            "Every quantile stays. The MLE stays too, for another reason: the likelihood is a "
+            "density over the *data*, so renaming the parameter leaves each height alone."
+        ),
+        "None: another ruler means another belief.": (
+            "The belief is the same: each range of $q$ has the probability of its range of "
+            r"$\lambda$. Which summary depends on probabilities alone?"
+        ),
+    },
+    right="b",
+)

@@ -12,7 +12,7 @@ from workshop.commands.opening import course_here, gradebook_of, write_reports
 from workshop.commands.terminal import say, say_unguarded_checks
 from workshop.course.folders import Course
 from workshop.gradebook.grades import StudentGrade, read_grades
-from workshop.gradebook.questions import adopt_stock_results, update_questions
+from workshop.gradebook.questions import adopt_stock_results, refuse_new_answers, update_questions
 from workshop.gradebook.store import Gradebook
 from workshop.grading.assignment import Assignment
 from workshop.grading.batch import grade_class, is_due
@@ -105,6 +105,7 @@ def _due(
     gradebook: Gradebook, assignment: Assignment, inboxes: Inboxes, force: bool
 ) -> dict[Inbox, StudentResult]:
     """Return the students to grade, each with their earlier result."""
+    refuse_new_answers(gradebook, assignment, "run `workshop release --force` first")
     adopt_stock_results(gradebook, assignment, inboxes.keys())
     update_questions(gradebook, assignment)
     results, due = gradebook.results(assignment.name), {}

@@ -3,6 +3,7 @@
 from workshop import WorkshopError
 from workshop.commands.opening import course_here, gradebook_of
 from workshop.commands.terminal import say, say_unguarded_checks
+from workshop.gradebook.questions import refuse_new_answers
 from workshop.grading.assignment import Assignment
 from workshop.grading.judge import Judge
 from workshop.publishing.release import refuse_leaks, release, unsound_tests
@@ -14,6 +15,8 @@ def run(sandbox: Sandbox, only: str | None, force: bool) -> None:
         for name in course.assignments(only):
             assignment = Assignment(course, name)
             refuse_leaks(assignment.masters)
+            if name in gradebook.handed_in() and not force:
+                refuse_new_answers(gradebook, assignment, "add --force")
             judge = Judge(assignment, sandbox)
             problems = "".join(f"\n  {problem}" for problem in unsound_tests(judge))
             if problems and not force:

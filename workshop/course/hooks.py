@@ -1,12 +1,19 @@
 """Steps that `workshop.settings` adds to nbgrader's pipelines, so that nothing leaks or runs."""
 
+import re
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_output
 from nbgrader import utils
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
+from nbgrader.preprocessors import (
+    ClearHiddenTests,
+    ClearMarkScheme,
+    ClearSolutions,
+    NbGraderPreprocessor,
+)
 
+from helpers.checks.verdicts import STUB
 from workshop.markup.pictures import inline_attachments, linked_attachments
 from workshop.markup.safe_html import harmless
 
@@ -23,6 +30,18 @@ class DropLeftovers(NbGraderPreprocessor):
                 shown = linked_attachments(cell.source, attachments)
                 cell.attachments = from_dict({name: attachments[name] for name in shown})
         return nb, resources
+
+
+class StubInStrings(NbGraderPreprocessor):
+    """nbgrader leaves its stub for code even where the answer is typed into a string."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Step:
+        stub = ClearSolutions(parent=self).code_stub.get("python", "")
+        in_string = rf'(?<=""")\n{re.escape(stub)}\n(?=""")'
+        if utils.is_solution(cell) and re.search(in_string, cell.source):
+            cell.source = re.sub(in_string, f"\n# {STUB}\n", cell.source)
+            cell.metadata.nbgrader.checksum = utils.compute_checksum(cell)
+        return cell, resources
 
 
 class HideHiddenTests(NbGraderPreprocessor):

@@ -1,6 +1,8 @@
 """The folded set-up cell that lets a released notebook run alone, as it must in Colab."""
 
+import ast
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from helpers.data import HISTOGRAM_FILE
 from workshop import HELPERS
-from workshop.course.python_source import imported_modules
+from workshop.course.python_source import imported_modules, statements
 from workshop.files import digest, files_in, zipped
 
 QUESTIONS_FILE = "questions.py"
@@ -18,6 +20,7 @@ SET_UP_ID = "workshop-set-up"
 SET_UP_TITLE = (
     "# @title Set-up: run this cell first. It unpacks the data, the sliders and the checks."
 )
+SURE = {"helpers", "questions", "numpy", "scipy", "matplotlib"}  # others may not be installed yet
 SET_UP = """
 def _set_up(release, packed):
     import base64, pathlib, sys, tempfile
@@ -47,13 +50,28 @@ class AddSetUpCell(NbGraderPreprocessor):
         wanted |= "questions" in imported and defines_questions(folder)
         has_own_helpers = (folder / "helpers.py").exists() or (folder / "helpers").exists()
         if wanted and not has_own_helpers and not code[0].source.startswith(SET_UP_TITLE):
-            nb.cells.insert(nb.cells.index(code[0]), _set_up_cell(folder, nb.nbformat_minor))
+            cell = _set_up_cell(folder, nb.nbformat_minor)
+            cell.source += _for_the_checks([each.source for each in code])
+            nb.cells.insert(nb.cells.index(code[0]), cell)
         return nb, resources
 
 
 def defines_questions(folder: Path) -> bool:
     file = folder / QUESTIONS_FILE
     return file.exists() and "helpers.checks" in imported_modules(file.read_text("utf-8-sig"))
+
+
+def _for_the_checks(sources: list[str]) -> str:
+    """After a restart, this cell, an answer and its check are enough to get a verdict."""
+    answers = re.findall(r"(?m)^questions\.\w+\.check\((\w+)", "\n".join(sources))
+    imports = [s for s in statements(sources[0]) if isinstance(s, ast.Import | ast.ImportFrom)]
+    lines = [
+        line
+        for line in map(ast.unparse, imports)
+        if {name.split(".")[0] for name in imported_modules(line)} <= SURE
+    ]
+    lines += ["import helpers.checks", f"helpers.checks.reserve(globals(), {sorted(set(answers))})"]
+    return "\n" + "\n".join(lines) if answers else ""
 
 
 def _set_up_cell(folder: Path, minor_version: int) -> NotebookNode:

@@ -35,6 +35,29 @@ def update_questions(gradebook: Gradebook, assignment: Assignment) -> None:
     db.expire_all()
 
 
+def refuse_new_answers(gradebook: Gradebook, assignment: Assignment, overrule: str) -> None:
+    """Students can't have given an answer that wasn't in the notebooks that they were handed."""
+    notebooks = gradebook.db.query(api.Notebook).join(api.Assignment)
+    notebooks = notebooks.filter(api.Assignment.name == assignment.name).all()
+    released = {(n.name, cell.name) for n in notebooks for cell in n.solution_cells}
+    new = [
+        f"{cell.id} in {master.path.name}"
+        for master in assignment.masters
+        for cell in master.of_kind(Kind.ANSWER)
+        if (master.name, cell.id) not in released
+    ]
+    if released and new:
+        folder = assignment.masters[0].path.parent.relative_to(assignment.course.root).as_posix()
+        raise WorkshopError(
+            f"{assignment.name} now asks for answers that it didn't when it was released, such as "
+            f"{new[0]}. Nothing was changed.\n"
+            f"If `git pull` brought them, keep what you handed out: `git checkout ORIG_HEAD -- "
+            f"{folder}`, or name the commit that you released from.\n"
+            "If a notebook was copied or renamed, undo that.\n"
+            f"If students are to hand in the new version, {overrule}."
+        )
+
+
 def adopt_stock_results(
     gradebook: Gradebook, assignment: Assignment, students: Iterable[str]
 ) -> None:

@@ -108,6 +108,7 @@ class _Passes:
             history = History(stuck=self._hidden_history.stuck)
             trial = Pass(replace(plan, demonstrations=False), replace(steps, history=history), True)
             with contextlib.suppress(RunnerLost, OutOfTime):
+                this.locate_slips(replace(steps, history=History()))
                 for part in _waiting_for_hidden_part(plan, visible):
                     if (test := part.test) and plan.tests[test].only_checks:
                         trial.run_test(part)

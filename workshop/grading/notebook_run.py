@@ -6,11 +6,12 @@ import builtins
 import contextlib
 import json
 import pickle
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from helpers.checks import NOT_YET, RIGHT, Case, Verdict
-from helpers.checks.calls import Outcome
+from helpers.checks.calls import LONGEST_TEXT, Outcome
+from helpers.checks.locating import may_have_a_slip
 from helpers.checks.messages import explain
 from workshop import outputs
 from workshop.course.master import Kind, Master, MasterCell
@@ -77,6 +78,7 @@ class Pass:
         self.run = NotebookRun()
         self._plan, self._steps, self._hidden = plan, steps, hidden
         self._room = MOST_SHOWN
+        self._unexplained: list[tuple[Check, Verdict, CellScore, outputs.Output]] = []
 
     def run_cells(self) -> None:
         for part in self._plan.parts:
@@ -101,17 +103,30 @@ class Pass:
         for check in test.hidden_checks if self._hidden else test.visible_checks:
             verdict, pictures = self._verdict(part, check)
             if test.only_checks or verdict.state != RIGHT:
-                shown.append(outputs.display({"text/markdown": explain(check.question, verdict)}))
+                words = outputs.display({"text/markdown": explain(check.question, verdict)})
+                shown.append(words)
                 shown += filter(
                     None, (harmless(outputs.display({"image/png": p})) for p in pictures)
                 )
             if verdict.state != RIGHT:
                 score = scoring.of_failed_check(verdict, self._hidden)
                 self.run.failed_in_view[cell] = check.question.name
+                if may_have_a_slip(verdict) and not self._hidden:
+                    self._unexplained.append((check, verdict, score, words))
                 break
         self.run.scores[cell.id], self.run.shown[part] = score, shown
         if test.only_checks and self._plan.demonstrations:  # they wait for their checks
             self._run_cell(part, part.source)
+
+    def locate_slips(self, steps: Steps) -> None:
+        """Add to the words of failed visible checks. No score changes."""
+        for check, verdict, score, words in self._unexplained:
+            cases = pickle.dumps(check.cases)
+            request = protocol.LocateSlip(check.question.name, check.answer_name, cases)
+            if (found := steps.ask(request, request, protocol.Located)).advice:
+                score.mistake = found.mistake[:80]
+                verdict = replace(verdict, advice=found.advice[:LONGEST_TEXT], line=found.line)
+                words["data"]["text/markdown"] = explain(check.question, verdict)
 
     def fetch_files(self) -> None:
         if not self._steps.why_stopped("files"):
@@ -152,7 +167,8 @@ class Pass:
 
     def _call(self, part: Part, check: Check, pictures: list[str], case: Case) -> Outcome:
         arguments, draw = pickle.dumps(list(case.values())), not self._hidden and not pictures
-        outcome = self._steps.call(check, protocol.CallAnswer(check.answer_name, arguments, draw))
+        request = protocol.CallAnswer(check.answer_name, arguments, draw, check.question.own_work)
+        outcome = self._steps.call(check, request)
         pictures.append(outcome.picture)
         if outcome.error:
             name, _, message = outcome.error.partition("\nline ")[0].partition(": ")

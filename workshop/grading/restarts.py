@@ -113,6 +113,7 @@ class Steps:
         outcome.error = outcome.error[: 2 * LONGEST_TEXT]
         outcome.printed = outcome.printed[:LONGEST_TEXT]
         outcome.outside_data = outcome.outside_data[:LONGEST_TEXT]
+        outcome.borrowed = outcome.borrowed[:LONGEST_TEXT]
         return outcome
 
     def ask(self, step: Hashable, request: protocol.Request, expected: type[Expected]) -> Expected:

@@ -30,6 +30,8 @@ def of_own_test(test: MasterCell, shown: list[outputs.Output], ignored_stderr: s
 
 
 def of_failed_check(verdict: Verdict, hidden: bool) -> CellScore:
+    if verdict.needs_marker:
+        return CellScore(None)
     if verdict.state == NOT_ATTEMPTED:
         return CellScore(0, attempted=hidden)
     outcome = verdict.outcome

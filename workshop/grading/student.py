@@ -15,6 +15,7 @@ from workshop.grading.doubts import (
     UNREADABLE_FILE,
     Doubt,
 )
+from workshop.grading.handwritten import leave_to_a_marker
 from workshop.grading.judge import Judge
 from workshop.grading.lost_points import doubts_about
 from workshop.grading.notebook_run import NotebookRun
@@ -130,6 +131,8 @@ class _Submission:
             f.name: self._inbox.path(f.receipt).relative_to(root).as_posix() for f in documents
         }
         to_mark = show_documents(master, rebuilt, {f.name: f.data for f in documents}, places)
+        tests = [self._grader.judge.tests[cell] for cell in master.of_kind(Kind.TEST)]
+        leave_to_a_marker(master, tests, rebuilt, run, bool(documents))
         answers = rebuilt.answers
         result.answers = {id: digest(text.strip()) for id, text in answers.items()}
         result.notes = list(dict.fromkeys(result.notes + rebuilt.notes + run.notes))

@@ -11,7 +11,8 @@ from types import ModuleType
 
 import numpy as np
 
-from helpers.checks import Case, Question
+from helpers.checks import Case
+from helpers.checks.questions import BaseQuestion
 from workshop import WorkshopError
 from workshop.course.master import Kind, Master, MasterCell
 from workshop.course.python_source import essence, statements
@@ -20,7 +21,7 @@ from workshop.course.set_up_cell import QUESTIONS_FILE, defines_questions
 
 @dataclass(eq=False)
 class Check:
-    question: Question
+    question: BaseQuestion
     answer_name: str
     cases: list[Case]
 
@@ -80,6 +81,8 @@ def _as_check(statement: ast.stmt, module: ModuleType) -> Check | None:
             )
         ):
             question = getattr(module, name)
+            if not isinstance(question, BaseQuestion):
+                return None
             call = ast.unparse(ast.Call(ast.Name("cases"), arguments, keywords))
             with contextlib.suppress(NameError):
                 known = {"np": np, "questions": module, "cases": question.cases}

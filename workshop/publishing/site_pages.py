@@ -9,6 +9,7 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from helpers.display import WITHOUT_WIDGETS
 from workshop.course.master import Kind, Master, MasterCell
 from workshop.files import digest
 from workshop.markup.pictures import inline_attachments
@@ -90,6 +91,8 @@ class Page:
             outputs = pictures if cell.tagged("target") else []
         for output in outputs:
             data = output.get("data", {})
+            if data.get("text/plain") == WITHOUT_WIDGETS:
+                continue
             if "image/png" in data:
                 name = f"figures/{digest(data['image/png'])}.png"
                 self.figures[name] = base64.b64decode(data["image/png"])

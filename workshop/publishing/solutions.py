@@ -12,14 +12,13 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutput
 
+from helpers.display import WIDGET
 from workshop import WorkshopError
 from workshop.course.folders import QUIET, Course
 from workshop.course.hooks import DropLeftovers
 from workshop.course.master import read_notebook
 from workshop.files import digest, write
 from workshop.publishing.notebook_runs import run_notebook
-
-WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def solution_path(course: Course, source: Path) -> Path:
@@ -86,5 +85,5 @@ def _executed(course: Course, folder: Path, source: Path) -> NotebookNode:
     notebook.metadata = metadata
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET, None)  # without a kernel, the still picture shows
+            output.get("data", {}).pop(WIDGET, None)  # it needs a kernel
     return notebook

@@ -62,6 +62,8 @@ class Feedback:
             return "No grade yet.", advice
         if (total := grade.total()) is not None:
             return f"{as_points(total)} of {as_points(grade.possible())} points", ""
+        if grade.total(auto_only=True) is None:
+            return "No grade yet.", "A person has yet to read a part that its check couldn't."
         points = (
             f"{as_points(grade.total(auto_only=True))} of {as_points(grade.possible(Kind.TEST))}"
         )

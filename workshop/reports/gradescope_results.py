@@ -23,6 +23,8 @@ def as_results(
         for test in master.of_kind(Kind.TEST):
             score = notebook.scores[test.id]
             said = [_text(output) for cell in cells.get(test.id, []) for output in cell["outputs"]]
+            if score.points is None:
+                said.insert(0, "The check couldn't read all of this: a person should mark it.")
             if score.mistake:
                 said.append(f"The mistake: {score.mistake}.")
             doubts = result.doubts + notebook.doubts if score.points != test.points else []
@@ -31,7 +33,7 @@ def as_results(
             tests.append(
                 {
                     "name": f"{master.name}: {test.id}" + (" (in doubt)" if doubts else ""),
-                    "score": score.points,
+                    "score": score.points or 0,
                     "max_score": test.points,
                     "status": "passed" if score.points == test.points else "failed",
                     "output": "\n".join(filter(None, said)),

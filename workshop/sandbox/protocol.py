@@ -36,6 +36,14 @@ class CallAnswer:
     name: str
     arguments: bytes  # pickled apart, as they may hold functions from questions.py
     picture: bool
+    own_work: bool  # note a call of the course's own checker or fitter
+
+
+@dataclass(frozen=True)
+class LocateSlip:
+    question: str
+    name: str
+    cases: bytes  # pickled apart too
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class SendNewFiles:
     pass
 
 
-Request = Start | RunCell | CallAnswer | SendNewFiles
+Request = Start | RunCell | CallAnswer | LocateSlip | SendNewFiles
 
 # The last reply to each of those. To CallAnswer it is an Outcome.
 
@@ -56,6 +64,13 @@ class Started:
 @dataclass(frozen=True)
 class CellRan:
     outputs: list[dict]
+
+
+@dataclass(frozen=True)
+class Located:
+    line: int
+    advice: str  # empty if nothing was found
+    mistake: str
 
 
 @dataclass(frozen=True)
@@ -95,7 +110,9 @@ class Ended:
     exit_code: int  # minus the signal, if one ended it
 
 
-Reply = Started | CellRan | Outcome | NewFiles | AtStatement | Raised | Stuck | GaveUp | Ended
+Reply = (
+    Started | CellRan | Outcome | Located | NewFiles | AtStatement | Raised | Stuck | GaveUp | Ended
+)
 REPLIES = {kind.__name__: kind for kind in get_args(Reply)}
 
 

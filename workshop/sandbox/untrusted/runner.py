@@ -23,7 +23,7 @@ from traitlets.config import Config
 
 from helpers.checks.calls import Outcome, call
 from workshop.sandbox import protocol
-from workshop.sandbox.untrusted import processes
+from workshop.sandbox.untrusted import processes, slip_search
 from workshop.sandbox.untrusted.shell import Shell
 
 MOST_NEW_BYTES = 20 * 2**20
@@ -57,6 +57,9 @@ class Runner:
                 return self._run_cell(request)
             case protocol.CallAnswer():
                 return self._call_answer(request)
+            case protocol.LocateSlip(question, name, cases):
+                answer = self.shell.user_ns.get(name)
+                return slip_search.locate(question, answer, pickle.loads(cases))
             case protocol.SendNewFiles():
                 return self._new_files()
 
@@ -88,7 +91,7 @@ class Runner:
         answer, arguments = self.shell.user_ns[request.name], pickle.loads(request.arguments)
         try:
             with self._stopwatch():
-                return call(answer, arguments, request.picture)
+                return call(answer, arguments, request.picture, request.own_work)
         except KeyboardInterrupt as error:
             return Outcome(error=f"{type(error).__name__}: {error}")
 

@@ -1,0 +1,361 @@
+"""Marking a derivation statement by statement, with follow-through after a wrong one."""
+
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import numpy as np
+
+from helpers.checks.derivations import values
+from helpers.checks.derivations.claims import Beliefs, Claim, differentiated_by
+from helpers.checks.derivations.formulas import UNRESOLVED, Formula, Unreadable, made
+from helpers.checks.derivations.grammar import readings
+from helpers.checks.derivations.problem import Problem
+from helpers.checks.derivations.slips import TERM, Slip, find_slip
+from helpers.checks.derivations.statements import Statement, Token, read_statements
+
+RIGHT, FOLLOWS, WRONG, DEFINITION, UNREAD = "right", "follows", "wrong", "definition", "unread"
+UNTRIED = "untried"
+MOST_WRONG = 6  # slips that are looked into, and followed
+
+
+@dataclass(eq=False)
+class Step:
+    """One claim, and how it did."""
+
+    claim: Claim
+    mark: str
+    beliefs: Beliefs  # under which it holds or, if it is wrong, should have held
+    line: int
+    slip: Slip | None = None
+    parameter: str = ""  # that it solves for
+    follows: int | None = None  # the wrong line that it follows from
+
+
+@dataclass
+class Marked:
+    """One statement, as it was read."""
+
+    line: int
+    sides: list[Formula | None] = field(default_factory=list)  # None where it continues
+    relations: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    problem: str = ""  # why it can't be read
+
+    @property
+    def mark(self) -> str:
+        marks = {step.mark for step in self.steps} | ({UNREAD} if self.problem else set())
+        return next((m for m in (WRONG, UNREAD, FOLLOWS, DEFINITION, RIGHT) if m in marks), UNTRIED)
+
+
+class Marker:
+    def __init__(self, problem: Problem, seed: int) -> None:
+        self.problem, self.vocabulary = problem, problem.vocabulary.copy()
+        self.truth = Beliefs(problem, problem.points(seed))
+        self._followed: list[tuple[int, Beliefs]] = []  # after each wrong line; the latest first
+        self._chain: Claim | None = None  # the last claim, which a line such as "= ..." continues
+        self._solving = not problem.objective and problem.solution is not None
+        self._solving_for, self._solved = next(iter(problem.parameters)), frozenset[str]()
+        self._loose: set[str] = set()  # quantities whose constants were left out
+        self._definitions: dict[str, Statement] = {}
+        self._differentiated: set[str] = set()
+
+    def mark(self, text: str) -> list[Marked]:
+        statements = read_statements(text, self.vocabulary.is_name)
+        for statement in statements:
+            if (name := self._new_name(statement)) is not None:
+                self._definitions.setdefault(self.vocabulary.name_of(name), statement)
+            pairs = zip(statement.tokens, statement.tokens[1:], strict=False)
+            for before, after in pairs:
+                if before.text == "d" or after.text == "'":
+                    self._differentiated |= {before.text, after.text}
+        marked = []
+        for statement in statements:
+            this = Marked(statement.line)
+            try:
+                self._mark(statement, this)
+            except Unreadable as problem:
+                this.problem = str(problem)
+                self._chain = self._chain if this.steps or not statement.sides[0] else None
+            except values.TooMuchWork:
+                this.problem = "The derivation is too long to check from here on."
+            if this.steps or this.problem:
+                marked.append(this)
+        return marked
+
+    def _mark(self, statement: Statement, this: Marked) -> None:
+        sides, relations = list(statement.sides), list(statement.relations)
+        if not relations:
+            raise Unreadable("It claims nothing: say what it is equal to, with `=`.")
+        if self._is_remark(statement):
+            return
+        defined_at = self._define_what_it_uses(statement)
+        if any(statement is each for each in self._definitions.values()):
+            heads = self._mark_definition(statement, this, sides, relations)
+        elif sides[0]:
+            if len(sides) > 2 and [token.text for token in sides[0]] == ["0"]:
+                sides, relations = [*sides[1:], sides[0]], [*relations[1:], relations[0]]
+            heads, self._chain = self._read(sides[0]), None
+            this.sides.append(heads[0])
+        elif self._chain:
+            heads = [self._chain.head]
+            this.sides.append(None)
+        else:
+            raise Unreadable("It continues a line that wasn't read. Start it with its left side.")
+
+        for relation, tokens in zip(relations, sides[1:], strict=True):
+            claims = [
+                self._claim(statement, h, relation, s)
+                for s, h in product(self._read(tokens), heads)
+            ]
+            if relation in "<>" and len(differentiated_by(heads[0], self.problem)) != 2:
+                break  # it may hold only on one side of the peak
+            step = self._judge(claims, statement, defined_at)
+            if this.sides[0] is not None and len(this.sides) == 1:
+                this.sides[0] = step.claim.head
+            this.sides.append(step.claim.side)
+            this.relations.append(relation)
+            this.steps.append(step)
+            heads = [step.claim.head]
+            self._learn(step)
+
+    def _judge(self, claims: list[Claim], statement: Statement, line: int) -> Step:
+        for follows, beliefs in [(None, self.truth), *self._followed]:
+            if claim := next((claim for claim in claims if beliefs.holds(claim)), None):
+                mark = RIGHT if follows is None else FOLLOWS
+                return Step(claim, mark, beliefs, line, None, self._parameter(claim), follows)
+        if slope := self._unlabelled_slope(claims):
+            return slope if slope.line else replace(slope, line=line)
+        if statement.beside:
+            raise Unreadable(f"`{statement.beside}` isn't a symbol of this problem.")
+        if self._needs_an_estimate(claims[0]):
+            return Step(claims[0], UNTRIED, self.truth, line)
+
+        beliefs = self._followed[0][1] if self._followed else self.truth
+        claims.sort(key=lambda claim: _distance(claim, beliefs))
+        step = Step(claims[0], WRONG, beliefs, line, None, self._parameter(claims[0]))
+        if len(self._followed) < MOST_WRONG:
+            for claim, basis in product(claims[:2], dict.fromkeys([beliefs, self.truth])):
+                if (
+                    step.slip is None
+                    and claim.relation not in "<>"
+                    and (slip := find_slip(claim, basis))
+                ):
+                    step.claim, step.slip, step.beliefs = claim, slip, basis
+            after = beliefs.accepting(step.claim, step.parameter, step.slip is not None)
+            self._followed.insert(0, (line, after))
+        return step
+
+    def _needs_an_estimate(self, claim: Claim) -> bool:
+        """Where the problem has none, `dl/da = 0` and what is made of it can't be tried."""
+        has_estimates = any(name.endswith("^") for name in self.truth.points.symbols)
+        is_equation = claim.side.is_zero or not claim.is_about_a_quantity
+        return not has_estimates and claim.at_estimate and is_equation
+
+    def _unlabelled_slope(self, claims: list[Claim]) -> Step | None:
+        """Take `... = 0` for a derivative that is set to zero, if that is what it is."""
+        if not self.problem.objective or not claims[0].side.is_zero:
+            return None
+        objective = self.problem.read(self.problem.objective)
+        for claim, name, sign in product(claims, self.problem.parameters, (1, -1)):
+            slope = made("derivative", objective, Formula("symbol", name))
+            slope = slope if sign == 1 else made("negative", slope)
+            if self.truth.is_identity(Claim(slope, "∝", claim.head)):
+                self._solving, self._solving_for = True, name
+                return Step(replace(claim, at_estimate=True), RIGHT, self.truth, 0, None, name)
+        return None
+
+    def _claim(self, statement: Statement, head: Formula, relation: str, side: Formula) -> Claim:
+        claim, chain = Claim(head, relation, side, solved=self._solved), self._chain
+        order = len(differentiated_by(head, self.problem))
+        if chain and chain.relation == "∝" and relation == "=" and not side.is_zero:
+            relation = "∝"
+        is_loose = statement.drops_constants or head.key in self._loose
+        is_equation = self._solving and not claim.is_about_a_quantity
+        is_closing = "derivative" in head.kinds | side.kinds and (
+            side.is_zero or head.is_zero or order > 1
+        )
+        is_answer = bool(solved_for(claim, self.problem))
+        is_matching = (
+            self._solving and not self.problem.objective and self.problem.solution is not None
+        )
+        at_estimate = (
+            is_equation
+            or is_closing
+            or is_answer
+            or is_matching
+            or bool(chain and chain.at_estimate and chain.side.is_zero)
+        )
+        at_estimate |= any(token.text == "@" for token in statement.tokens)
+        return replace(
+            claim,
+            relation=relation,
+            up_to_constant=is_loose and claim.is_about_a_quantity and not order,
+            at_estimate=at_estimate,
+        )
+
+    def _learn(self, step: Step) -> None:
+        claim = self._chain = step.claim
+        if "derivative" in claim.head.kinds | claim.side.kinds:
+            self._solving = True
+        self._solving_for = next(
+            iter(differentiated_by(claim.head, self.problem)), self._solving_for
+        )
+        if name := solved_for(claim, self.problem):
+            self._solved |= {name}
+        if claim.up_to_constant or claim.relation == "∝" or "constant" in claim.side.kinds:
+            self._loose.add(claim.head.key)
+        if (
+            claim.head.kind == "named"
+            and claim.head.value in self.vocabulary.meanings
+            and "(" not in claim.head.value
+            and "estimate" not in claim.head.kinds
+        ):
+            self.vocabulary.meanings[claim.head.value] = [claim.head.parts[0]]  # from now on
+
+    def _parameter(self, claim: Claim) -> str:
+        """Return the parameter that an equation is about."""
+        named = {name.rstrip("^") for name in claim.head.symbols | claim.side.symbols}
+        present = [name for name in self.problem.parameters if name in named]
+        own = solved_for(claim, self.problem) or next(
+            iter(differentiated_by(claim.head, self.problem)), ""
+        )
+        if own or self._solving_for in present or not present:
+            return own or self._solving_for
+        return present[-1]
+
+    def _read(self, tokens: list[Token]) -> list[Formula]:
+        return list(readings(tokens, self.vocabulary))
+
+    # The student's own symbols
+
+    def _new_name(self, statement: Statement) -> Token | None:
+        """Return the name that `S = ...`, `f(a) = ...` or `... = S` defines, if it is a new one."""
+        if statement.relations[:1] != ["="] or not statement.sides[0]:
+            return None
+        for side in (statement.sides[0], statement.sides[-1]):
+            is_call = (
+                side is statement.sides[0]
+                and len(side) > 3
+                and side[1].text == "("
+                and side[-1].text == ")"
+            )
+            is_call = is_call and all(
+                token.kind == "name" or token.text in ",;|^2" for token in side[2:-1]
+            )
+            if (
+                (len(side) == 1 or is_call)
+                and side[0].kind == "name"
+                and side[0].text not in ("pi", "e")
+            ):
+                name = self.vocabulary.name_of(side[0])
+                is_plain = name == "_".join(
+                    [side[0].text, *side[0].below]
+                )  # without a hat or a bar
+                if (
+                    is_plain
+                    and not self.vocabulary.find(name)
+                    and name.lower() not in self.problem.data
+                ):
+                    return side[0]
+        return None
+
+    def _is_remark(self, statement: Statement) -> bool:
+        """Such as `N = 10`, or `i = 1`."""
+        first, last = statement.sides[0], statement.sides[-1]
+        is_given = len(first) == 1 and (
+            first[0].text in "Nni"
+            or self.vocabulary.find(self.vocabulary.name_of(first[0])) in self.problem.known
+        )
+        return is_given and len(last) == 1 and last[0].kind == "number"
+
+    def _define_what_it_uses(self, statement: Statement) -> int:
+        """A symbol may be defined further down. Returns the line that completes the statement."""
+        line = statement.line
+        for token in statement.tokens:
+            name = self.vocabulary.name_of(token)
+            later = self._definitions.get(name)
+            if (
+                later
+                and later is not statement
+                and later.line >= statement.line
+                and name not in self.vocabulary.meanings
+            ):
+                self._define(later)
+                line = max(line, later.line)
+        return line
+
+    def _define(self, statement: Statement) -> tuple[Token, bool]:
+        """Returns the name, and whether it stands first."""
+        name = next(name for name, each in self._definitions.items() if each is statement)
+        is_first = self.vocabulary.name_of(statement.sides[0][0]) == name
+        side = statement.sides[0 if is_first else -1]
+        if name not in self.vocabulary.meanings:
+            self.vocabulary.meanings[name] = self._read(statement.sides[1 if is_first else 0])
+            if len(side) > 1:
+                self.vocabulary.meanings[f"{name}()"] = self.vocabulary.meanings[name]
+        return side[0], is_first
+
+    def _mark_definition(
+        self, statement: Statement, this: Marked, sides: list[list[Token]], relations: list[str]
+    ) -> list[Formula]:
+        """Take the definition off `sides` and `relations`. Returns the new symbol's readings."""
+        token, is_first = self._define(statement)
+        name = self.vocabulary.name_of(token)
+        bodies = self.vocabulary.meanings[name]
+        heads = [Formula("named", name, (body,), self._read([token])[0].shown) for body in bodies]
+        step = Step(Claim(heads[0], "=", bodies[0]), DEFINITION, self.truth, statement.line)
+        if token.text in self._differentiated and not bodies[0].kinds & UNRESOLVED:
+            step = self._as_objective(step, bodies, statement) or step
+            heads = [step.claim.head]
+            self.vocabulary.meanings[name] = [step.claim.head.parts[0]]
+        this.sides, this.relations, this.steps = [step.claim.head, step.claim.side], ["="], [step]
+        self._chain = step.claim
+        del sides[1 if is_first else -1], relations[0]
+        return heads
+
+    def _as_objective(self, step: Step, bodies: list[Formula], statement: Statement) -> Step | None:
+        """A differentiated symbol that is the objective, but for one slip, is meant as it."""
+        if not self.problem.objective or not bodies[0].symbols >= {
+            *self.problem.parameters,
+            *self.problem.known,
+        }:
+            return None
+        objective, own = self.problem.read(self.problem.objective), step.claim.head
+        signed = [
+            made("add", each, Formula("constant"))
+            for each in (objective, made("negative", objective))
+        ]
+        claims = [
+            Claim(replace(own, parts=(meaning,)), "=", body)
+            for body, meaning in product(bodies, signed)
+        ]
+        for claim in claims:
+            if self.truth.holds(replace(claim, relation="∝")):
+                return replace(
+                    step, claim=Claim(replace(own, parts=(claim.side,)), "=", claim.side)
+                )
+        slips = [find_slip(claim, self.truth) for claim in claims[:2]]
+        near = [claim for claim, slip in zip(claims, slips, strict=False) if slip and slip != TERM]
+        return self._judge(near, statement, statement.line) if near else None
+
+
+def solved_for(claim: Claim, problem: Problem) -> str:
+    """Return the parameter if the claim reads "it, or a power of it, is this closed form"."""
+    for left, right in [(claim.head, claim.side), (claim.side, claim.head)]:
+        left = left.meaning
+        if left.kind == "power" and not left.parts[1].symbols:
+            left = left.parts[0].meaning
+        is_parameter = left.kind in ("symbol", "estimate") and left.value in problem.parameters
+        if is_parameter and is_closed(right) and not right.symbols & {left.value, f"{left.value}^"}:
+            return left.value if "constant" not in right.kinds else ""
+    return ""
+
+
+def is_closed(formula: Formula) -> bool:
+    return not formula.kinds & {*UNRESOLVED, "product"}
+
+
+def _distance(claim: Claim, beliefs: Beliefs) -> int:
+    """Of several meanings of a name, a wrong line is likeliest to have one of the right sign."""
+    a, b = beliefs.points.value(claim.head), beliefs.points.value(claim.side)
+    return int(claim.head.kind == "named" and np.mean(a * b > 0) < 0.5)

@@ -1,0 +1,111 @@
+"""A marked derivation in words. It shows only formulas that the student wrote."""
+
+from itertools import groupby
+
+from helpers.checks.derivations.formulas import latex
+from helpers.checks.derivations.marking import (
+    DEFINITION,
+    FOLLOWS,
+    RIGHT,
+    UNREAD,
+    UNTRIED,
+    WRONG,
+    Marked,
+    Step,
+)
+from helpers.checks.derivations.milestones import Milestone, Progress
+from helpers.checks.derivations.spelling import restore_backslashes
+
+# The worst first.
+SIGNS = {WRONG: "✗", UNREAD: "?", FOLLOWS: "↳", RIGHT: "✓", DEFINITION: "≔", UNTRIED: "·"}
+RELATIONS = {"∝": r"\propto", "<": r"\lt", ">": r"\gt"}
+
+
+def advice(
+    milestones: dict[str, Milestone], marked: list[Marked], reached: dict[str, Progress], key: str
+) -> str:
+    """Return one or two sentences on a milestone or, without a `key`, on the whole."""
+    if key:
+        return f"Milestone: {milestones[key].description}{_why_not(reached[key])}."
+    wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
+    if wrong:
+        return _first_wrong(wrong)
+    if all(each.earned for each in reached.values()):
+        return "Every milestone is reached."
+    if unread := [each.line for each in marked if each.mark == UNREAD]:
+        return f"Nothing is wrong so far, but line {unread[0]} can't be read."
+    return "Nothing is wrong so far."
+
+
+def typeset(
+    milestones: dict[str, Milestone],
+    marked: list[Marked],
+    reached: dict[str, Progress],
+    text: str,
+    with_slip: bool,
+) -> str:
+    rows = ["| Line | | As it was read |", "|--:|:-:|:--|"]
+    for line, group in groupby(marked, lambda each: each.line):
+        statements = list(group)
+        mark = min((each.mark for each in statements), key=list(SIGNS).index)
+        formulas = r" \quad ".join(filter(None, map(_formula, statements)))
+        notes = dict.fromkeys(filter(None, map(_note, statements)))
+        shown = [rf"$\displaystyle {formulas}$"] if formulas else []
+        rows.append(f"| {line} | {SIGNS[mark]} | {' '.join([*shown, *notes])} |")
+    paragraphs = ["\n".join(rows)]
+    wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
+    if wrong and with_slip:
+        paragraphs.append(_first_wrong(wrong))
+    if restore_backslashes(text) != text:
+        paragraphs.append(
+            'Put an `r` before the string, as in `r"""`, or Python changes its backslashes.'
+        )
+    listed = [
+        f"- {'✓' if each.earned else '✗' if each.lost_at or each.is_twice else '○'} "
+        f"{milestones[key].description}{_why_not(each)}"
+        for key, each in reached.items()
+    ]
+    count = sum(each.earned for each in reached.values())
+    return "\n\n".join(
+        [*paragraphs, f"**{count} of {len(reached)} milestones:**", "\n".join(listed)]
+    )
+
+
+def _first_wrong(wrong: list[Step]) -> str:
+    step = min(wrong, key=lambda step: step.line)
+    start = f"**Line {step.line} is the first wrong one"
+    if step.slip is None:
+        is_equation = step.claim.at_estimate and not step.claim.is_about_a_quantity
+        why = "It doesn't hold at the estimate." if is_equation else "Its two sides differ."
+        return f"{start}.** {why} Work it out again, in smaller steps."
+    if step.slip.term is None:
+        return f"{start}:** {step.slip.advice}."
+    return rf"{start},** in $\displaystyle {latex(step.slip.term)}$: {step.slip.advice}" + "." * (
+        step.slip.advice[-1] != "?"
+    )
+
+
+def _why_not(progress: Progress) -> str:
+    if progress.lost_at:
+        return f", is lost at line {progress.lost_at.line}"
+    if progress.is_twice:
+        return ", has two different answers: delete one"
+    return "" if progress.earned else ", is still to reach"
+
+
+def _formula(statement: Marked) -> str:
+    if not statement.steps:
+        return ""
+    first, *rest = ("" if side is None else latex(side) for side in statement.sides)
+    pairs = zip(statement.relations, rest, strict=True)
+    return " ".join(
+        [first, *(f"{RELATIONS.get(sign, sign)} {side}" for sign, side in pairs)]
+    ).strip()
+
+
+def _note(statement: Marked) -> str:
+    if statement.problem:
+        return f"*Not read.* {statement.problem.replace('|', '¦')}"
+    if statement.mark == FOLLOWS:
+        return f"*follows from line {next(s.follows for s in statement.steps if s.follows)}*"
+    return {DEFINITION: "*your definition*", UNTRIED: "*not checked*"}.get(statement.mark, "")

@@ -1,0 +1,149 @@
+"""Saying what is wrong with a line, by finding one small change that would make it right."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from helpers.checks.derivations import values
+from helpers.checks.derivations.claims import Beliefs, Claim
+from helpers.checks.derivations.formulas import Formula, Unreadable, made, number
+
+MOST_CHANGES = 700
+N = Formula("symbol", "N")
+
+
+@dataclass(frozen=True)
+class Slip:
+    name: str  # for the class report
+    advice: str
+    term: Formula | None = None  # the student's own
+
+
+SIGN = Slip("a wrong sign", "look at its signs")
+POWER = Slip("a wrong power", "look at its powers and roots")
+COUNT = Slip("a wrong count of N", "how many times does each part of it count?")
+NUMBER = Slip("a wrong numerical factor", "look at its numerical factor")
+SYMBOL = Slip("a wrong symbol or factor", "look at which symbols it has, and where they stand")
+BRACKETS = Slip("a misplaced sum", "look at what stands inside the sum, and what outside")
+EXTRA = Slip("an extra term", "where does it come from?")
+DIVISOR = Slip("N − 1 for N", "does N − 1 come out of the line before?")
+CONSTANT = Slip(
+    "a wrong or missing constant",
+    "a term without the parameters is wrong or missing. To leave such terms out, write `+ C`",
+)
+TERM = Slip("a wrong or missing term", "one term is wrong or missing")
+
+
+def find_slip(claim: Claim, beliefs: Beliefs) -> Slip | None:
+    """Return None if the claim is further from the truth than one term or factor."""
+    tried = set()
+    for slip, term, changed in _changes(claim, beliefs):
+        if (key := changed.head.key + changed.side.key) not in tried:
+            tried.add(key)
+            if len(tried) > MOST_CHANGES:
+                break
+            if beliefs.holds(changed) and not changed.side.is_zero:
+                return replace(slip, term=term)
+    return _missing_term(claim, beliefs) if claim.is_about_a_quantity else None
+
+
+def _changes(claim: Claim, beliefs: Beliefs) -> Iterator[tuple[Slip, Formula, Claim]]:
+    """Yield the likelier kinds of slip first."""
+    typed = {"side": claim.side, "head": claim.head}
+    if claim.is_about_a_quantity or not claim.head.parts:
+        del typed["head" if not claim.side.is_zero else "side"]
+    if "side" in typed and claim.side.kind == "add":
+        yield SIGN, claim.side, replace(claim, side=made("negative", claim.side))
+    names = [*beliefs.problem.parameters, *beliefs.problem.known]
+    with contextlib.suppress(Unreadable):  # a changed formula has grown too long
+        for (slip, change), formula in product(_kinds_of_change(names), typed.values()):
+            for term in formula.terms:
+                for part in term.walk():
+                    for new in change(part, term):
+                        head, side = (f.replacing(part, new) for f in (claim.head, claim.side))
+                        yield slip, term, replace(claim, head=head, side=side)
+        groups = [*([name] for name in names), list(beliefs.problem.known)]
+        for group, power in product(groups, (2, 0.5)):  # such as σ for σ², throughout
+            side = claim.side
+            for part in claim.side.walk():
+                if part.kind == "symbol" and part.value in group:
+                    side = side.replacing(part, made("power", part, number(power)))
+            yield POWER, claim.side, replace(claim, side=side)
+
+
+def _kinds_of_change(names: list[str]) -> list[tuple[Slip, Callable]]:
+    symbols = [Formula("symbol", name) for name in names]
+
+    def scaled(part: Formula, term: Formula, *factors: Formula) -> Iterator[Formula]:
+        # One part of a product stands for all.
+        is_symbol = not part.parts and part.kind != "number"
+        if part is term or is_symbol or part.kind in ("add", "power"):
+            for factor in factors:
+                yield from (made("times", part, factor), made("over", part, factor))
+
+    def other_numbers(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part is term:
+            yield from scaled(part, term, *map(number, (3, 4, -2, 1.5, 2**0.5)))
+
+    def signs(part: Formula, term: Formula) -> Iterator[Formula]:
+        yield made("negative", part)
+
+    def powers(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind == "power":
+            for step in (1, -1, 2, -2):
+                yield made("power", part.parts[0], made("add", part.parts[1], number(step)))
+        elif part.kind in ("symbol", "data", "estimate", "add", "call", "named") or part is term:
+            yield from (made("power", part, number(power)) for power in (2, 0.5))
+
+    def divisors(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind == "add" and part.symbols == {"N"}:
+            yield N
+
+    def sums(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part is term and part.per_sample:
+            yield made("total", part)
+        if part.kind in ("power", "call") and part.parts[0].kind == "total":
+            yield made("total", part.replacing(part.parts[0], part.parts[0].parts[0]))
+        if part.kind == "total":
+            yield made("product", *part.parts)
+
+    def others(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind == "symbol" and part.value in names:
+            yield from symbols
+        if part is term:
+            yield from scaled(part, term, *symbols, *(made("power", s, number(2)) for s in symbols))
+        if part.kind == "over":
+            yield made("over", *reversed(part.parts))
+
+    return [
+        (SIGN, signs),
+        (DIVISOR, divisors),
+        (COUNT, lambda part, term: scaled(part, term, N)),
+        (NUMBER, lambda part, term: scaled(part, term, number(2))),
+        (POWER, powers),
+        (BRACKETS, sums),
+        (NUMBER, other_numbers),
+        (SYMBOL, others),
+        (EXTRA, lambda part, term: [number(0)] if part is term else []),
+    ]
+
+
+def _missing_term(claim: Claim, beliefs: Beliefs) -> Slip | None:
+    """See whether what is missing is a constant, or a multiple of one power of one parameter."""
+    points = beliefs.points
+    head, side = points.value(claim.head), points.value(claim.side)
+    if len(claim.side.terms) < 2 and "total" not in claim.side.kinds:
+        return None
+    if values.differ_by_a_constant(head, side):
+        return CONSTANT
+    for name in beliefs.problem.parameters:
+        at = points.symbols[name]
+        for shape in [np.log(np.abs(at)), *(at**power for power in (-4, -3, -2, -1, 1, 2))]:
+            if values.differ_by_both(head - side, shape) or values.differ_by_both(
+                side - head, shape
+            ):
+                return TERM
+    return None

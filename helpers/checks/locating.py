@@ -1,0 +1,304 @@
+"""Finding where the slip in a function is, by trying small edits to it.
+
+We point at the place and the kind, and never give the edit.
+"""
+
+import ast
+import contextlib
+import copy
+import inspect
+import random
+import sys
+import textwrap
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from types import FrameType, FunctionType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from helpers.checks import edits
+from helpers.checks.calls import Outcome, call, globals_read
+from helpers.checks.patterns import pattern_in
+from helpers.checks.verdicts import IGNORED_ARGUMENT, RIGHT, Case, Verdict, judge_cases, mistake_in
+
+if TYPE_CHECKING:
+    from helpers.checks.questions import Question
+
+MOST_EDITS = 1500
+MOST_WORK = 1_000_000  # function calls in all the edits together, so a slow answer gets fewer
+FRESH_SEED = 1
+
+
+class _TooLong(BaseException):
+    """An edit has made a loop run on and on."""
+
+
+def may_have_a_slip(verdict: Verdict) -> bool:
+    """Tell whether a function ran, and was wrong in a way that has no name."""
+    outcome = verdict.outcome
+    return bool(verdict.case and outcome and not outcome.error and not verdict.mistake)
+
+
+def look_closer(
+    question: "Question", answer: Any, cases: Sequence[Case], verdict: Verdict, seconds: float
+) -> Verdict:
+    """Return the verdict with what else can be said. The notebook's variables stay as they are."""
+    if not isinstance(answer, FunctionType) or not may_have_a_slip(verdict):
+        return verdict
+    with _random_state_kept():
+        search = _Search(question, answer, cases, verdict, time.perf_counter() + seconds)
+        if name := search.variable_in_place_of_argument():
+            advice = f"It reads the notebook's `{name}`, and the check passes its own."
+            advice += " Work from the function's arguments alone."
+            return replace(verdict, mistake=IGNORED_ARGUMENT, advice=advice)
+        if found := search.slip():
+            return replace(verdict, line=found[0], advice=found[1])
+        if verdict.outcome and verdict.outcome.drew:
+            return verdict
+        pattern = pattern_in([search.mistake(search.copy, case) for case in cases], cases)
+    return replace(verdict, mistake=pattern.name, advice=pattern.advice) if pattern else verdict
+
+
+class _Search:
+    def __init__(
+        self,
+        question: "Question",
+        answer: FunctionType,
+        cases: Sequence[Case],
+        verdict: Verdict,
+        deadline: float,
+    ) -> None:
+        assert verdict.case and verdict.outcome
+        self._question, self._answer, self._cases = question, answer, cases
+        self._case, self._value, self._deadline = verdict.case, verdict.outcome.value, deadline
+        self._namespace = _own_copy(answer) | {"__numpy": np}
+        self._wrong_results = {repr(self._value)}
+        self.copy = self._with_globals(self._namespace)
+
+    def mistake(self, function: Callable, case: Case) -> Any:
+        return mistake_in(self._call(function, case), self._question.judge, case)
+
+    def variable_in_place_of_argument(self) -> str:
+        for name in dict.fromkeys(globals_read(self._answer.__code__)):
+            if isinstance(self._namespace.get(name), np.ndarray | list | int | float):
+                for key in self._case:
+                    for form in (lambda value: value, np.size):
+
+                        def rebound(
+                            *arguments: Any, name: str = name, key: str = key, form: Callable = form
+                        ) -> Any:
+                            value = form(arguments[list(self._case).index(key)])
+                            return self._with_globals(self._namespace | {name: value})(*arguments)
+
+                        if self._has_time() and self._passes(rebound):
+                            return name
+        return ""
+
+    def slip(self) -> tuple[int, str] | None:
+        """Return the line of the first edit that mends the function, and what to say of it."""
+        try:
+            source = textwrap.dedent(inspect.getsource(self._answer))
+            tree = ast.parse(source)
+        except (OSError, SyntaxError):
+            return None
+        if not isinstance(definition := tree.body[0], ast.FunctionDef):
+            return None
+        definition.decorator_list = []
+        work, first = _work_of(lambda: self.mistake(self.copy, self._case))
+        if is_near := self._near_test(first):
+            work = _work_of(lambda: self._call(self.copy, self._case))[0]
+        all_edits = _edited(definition, self._context(definition))
+        for node, whole, advice in islice(all_edits, min(MOST_EDITS, MOST_WORK // work)):
+            if not self._has_time():
+                break
+            with contextlib.suppress(_TooLong, SyntaxError, TypeError, ValueError, NameError):
+                if self._is_mended(tree, work, is_near):
+                    text = " ".join((ast.get_source_segment(source, whole) or "").split())
+                    place = f", in `{text.replace('`', '')}`" if len(text) <= 90 else ""
+                    end = "" if advice.endswith("?") else "."
+                    words = f"The slip seems to be in line {node.lineno}{place}: {advice}{end}"
+                    return node.lineno, words
+        return None
+
+    def _is_mended(self, tree: ast.Module, work: int, is_near: Callable | None) -> bool:
+        scope: dict[str, Any] = {}
+        exec(compile(tree, "<edited>", "exec"), self._namespace, scope)
+        (function,) = scope.values()
+        loops = any(isinstance(n, ast.While | ast.comprehension | ast.For) for n in ast.walk(tree))
+        quick = _limited(function, 20_000 + 20 * work) if loops else function
+        outcome = self._call(quick, self._case)
+        if outcome.error or (is_near and not is_near(outcome.value)):
+            return False
+        if (result := repr(outcome.value)) in self._wrong_results:
+            return False
+        if mistake_in(outcome, self._question.judge, self._case):
+            self._wrong_results.add(result)
+            return False
+        return self._passes(_limited(function, 10**6) if loops else function)
+
+    def _near_test(self, mistake: Any) -> Callable[[Any], bool] | None:
+        """If the judge said which value it wanted, most edits can be turned down without it."""
+        if getattr(mistake, "right", None) is None:
+            return None
+
+        def is_near(value: Any, wanted: Any = mistake.right) -> bool:
+            try:
+                sizes = np.abs(np.ravel(np.array(value, float)))
+                return bool(np.allclose(sizes, np.abs(np.ravel(wanted)), 0.01, 1e-9))
+            except (TypeError, ValueError, OverflowError):
+                return False
+
+        return is_near if is_near(self._value, mistake.found) else None
+
+    def _passes(self, function: Callable) -> bool:
+        """Every case must pass, on fresh inputs too."""
+
+        def call_on(case: Case) -> Outcome:
+            return self._call(function, case)
+
+        if self.mistake(function, self._case):
+            return False
+        cases = [*self._cases, *self._question.cases(FRESH_SEED)]
+        return (
+            judge_cases(
+                self._question.judge, call_on, [c for c in cases if c is not self._case]
+            ).state
+            == RIGHT
+        )
+
+    def _context(self, definition: ast.FunctionDef) -> edits.Context:
+        arguments = [argument.arg for argument in definition.args.args]
+        stored = (
+            n.id
+            for n in ast.walk(definition)
+            if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+        )
+        count = None
+        for name, value in zip(arguments, self._case.values(), strict=False):
+            if name.lower() == "n" or (
+                isinstance(value, np.ndarray) and (count is None or name == "x")
+            ):
+                count = ast.parse(name if name.lower() == "n" else f"len({name})", mode="eval").body
+        return edits.Context(list(dict.fromkeys([*arguments, *stored])), count)
+
+    def _with_globals(self, namespace: dict[str, Any]) -> FunctionType:
+        answer = self._answer
+        return FunctionType(
+            answer.__code__, namespace, None, answer.__defaults__, answer.__closure__
+        )
+
+    def _call(self, function: Callable, case: Case) -> Outcome:
+        return call(function, list(case.values()), explain=False)
+
+    def _has_time(self) -> bool:
+        return time.perf_counter() < self._deadline
+
+
+def _edited(
+    definition: ast.FunctionDef, context: edits.Context
+) -> Iterator[tuple[Any, ast.AST, str]]:
+    """Make each edit in turn. Yields the node, the expression around it, and the kind's advice."""
+    places = [place for statement in definition.body for place in _places(statement, context)]
+    for parent in list(ast.walk(definition)):
+        block: Any = getattr(parent, "body", None)
+        for position, loop in enumerate(block if isinstance(block, list) else []):
+            if isinstance(loop, ast.For | ast.While) and len(loop.body) > 1:
+                block.insert(position + 1, last := loop.body.pop())
+                yield last, last, "should that stand inside the loop?"
+                loop.body.append(block.pop(position + 1))
+    for advice, kind in edits.KINDS:
+        for parent, put, node in places:
+            is_small = isinstance(node, ast.Name | ast.Constant | ast.Attribute)
+            for edit in kind(node, context):
+                put(edits.loaded(edit, node))
+                yield node, parent if is_small else node, advice
+                put(node)
+
+
+def _places(
+    parent: ast.AST, context: edits.Context
+) -> Iterator[tuple[ast.AST, Callable, ast.expr]]:
+    """Yield each expression with its parent and a way to replace it, the inner ones first."""
+    for name, value in ast.iter_fields(parent):
+        for index, child in enumerate(value if isinstance(value, list) else [value]):
+            if isinstance(child, ast.AST):
+                yield from _places(child, context)
+            is_module = (
+                isinstance(child, ast.Name)
+                and child.id not in context.variables
+                and name in ("func", "value")
+            )
+            is_idle = isinstance(parent, ast.Expr) and isinstance(child, ast.Constant)
+            if isinstance(child, ast.expr) and not is_module and not is_idle:
+                if isinstance(value, list):
+                    yield parent, lambda new, v=value, i=index: v.__setitem__(i, new), child
+                else:
+                    yield parent, lambda new, n=name: setattr(parent, n, new), child
+
+
+def _own_copy(answer: FunctionType) -> dict[str, Any]:
+    """Copy the notebook's names, and those of its containers and functions that the answer uses."""
+    namespace, waiting, seen = dict(answer.__globals__), [answer], set[str]()
+    while waiting:
+        for name in set(globals_read(waiting.pop().__code__)) - seen:
+            seen.add(name)
+            value = namespace.get(name)
+            if isinstance(value, FunctionType) and value.__globals__ is answer.__globals__:
+                namespace[name] = FunctionType(
+                    value.__code__, namespace, None, value.__defaults__, value.__closure__
+                )
+                waiting.append(value)
+            elif isinstance(
+                value, list | dict | set | np.ndarray | np.random.Generator | np.random.RandomState
+            ):
+                with contextlib.suppress(Exception):
+                    namespace[name] = copy.deepcopy(value)
+    return namespace
+
+
+@contextlib.contextmanager
+def _random_state_kept() -> Iterator[None]:
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def _work_of(action: Callable[[], Any]) -> tuple[int, Any]:
+    """Count the function calls that it makes. Unlike its time, that is the same on any machine."""
+    count, earlier = 0, sys.getprofile()
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        nonlocal count
+        count += event in ("call", "c_call")
+
+    sys.setprofile(note)
+    try:
+        result = action()
+    finally:
+        sys.setprofile(earlier)
+    return count, result
+
+
+def _limited(function: Callable, most_lines: int) -> Callable:
+    def run(*arguments: Any) -> Any:
+        lines, earlier = 0, sys.gettrace()
+
+        def note(frame: FrameType, event: str, argument: Any) -> Any:
+            nonlocal lines
+            if (lines := lines + 1) > most_lines:
+                raise _TooLong
+            return note
+
+        sys.settrace(lambda frame, *_: note if frame.f_code.co_filename == "<edited>" else None)
+        try:
+            return function(*arguments)
+        finally:
+            sys.settrace(earlier)
+
+    return run

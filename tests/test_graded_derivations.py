@@ -1,0 +1,93 @@
+"""Derivations and located slips in grading, and a course that is under way."""
+
+import shutil
+
+import nbformat
+import pytest
+from support import examine, grades, hand_in, position, prose, scores, workshop
+
+from sample_class import derivations, students
+from sample_class.students import solve
+
+NAME, FILE = "3_2_rayleigh", "3_2_rayleigh.ipynb"
+CELLS = [f"rayleigh_steps_{key}" for key in ("log_likelihood", "slope", "estimate")]
+RIGHT = derivations.RIGHT["rayleigh_steps"][0]
+SLIPPED = RIGHT.replace("2N", "N")
+
+
+def milestones(result):
+    return [scores(result, NAME)[cell] for cell in CELLS]
+
+
+@pytest.mark.parametrize(
+    ("steps", "points"),
+    [
+        (RIGHT, [2, 2, 2]),
+        (SLIPPED, [0, 2, 2]),
+        (None, [0, 0, 0]),
+        (RIGHT.replace("sum(x_i^2) / sigma^3", "T / sigma^3"), [2, None, 2]),
+        (RIGHT + '\n""" oops', [None] * 3),
+    ],
+    ids=["right", "one slip", "blank", "an unread line", "a broken string"],
+)
+def test_points_go_by_milestone(graders, blanks, steps, points):
+    result = examine(graders["estimation"], {FILE: solve(blanks[FILE], {"rayleigh_steps": steps})})
+    assert (milestones(result), result.status) == (points, "graded")
+
+
+@pytest.mark.parametrize("instead", ["a document", "a pasted photo", "prose"])
+def test_a_blank_derivation_may_be_elsewhere(graders, blanks, instead):
+    notebook, files = solve(blanks[FILE], {"rayleigh_steps": None}), dict(blanks)
+    if instead == "a document":
+        files["steps.pdf"] = b"%PDF"
+    elif instead == "a pasted photo":
+        notebook["cells"].append(prose("![](data:image/png;base64,QUJD)"))
+    else:
+        notebook["cells"].insert(position(notebook, CELLS[0]), prose(r"So $\hat\sigma = 1$."))
+    result = examine(graders["estimation"], files | {FILE: notebook})
+    assert (milestones(result), result.status) == ([None] * 3, "graded")
+
+
+def test_feedback_and_report_show_the_slips(course, blanks, tmp_path):
+    wrong = "return np.sum(np.log(x / sigma**2) - x**2 / 2 * sigma**2)"
+    work = solve(blanks[FILE], {"rayleigh_steps": SLIPPED, "rayleigh_log_likelihood": wrong})
+    unread = solve(blanks[FILE], {"rayleigh_steps": "l = T + sigma"})
+    folder = hand_in(tmp_path / "class", {f"student_01/{FILE}": work, f"student_02/{FILE}": unread})
+    workshop(course, "grade", folder)
+    feedback = (course / "feedback/student_01/estimation/feedback.html").read_text()
+    assert "Line 2 is the first wrong one" in feedback and "look at the brackets" in feedback
+    assert "a wrong numerical factor" in (course / "reports/estimation.html").read_text()
+    rows = grades(course, "--auto-only")
+    assert (rows["student_01"]["total"], rows["student_02"]["total"]) == ("14", "")
+
+
+@pytest.mark.slow
+def test_pulling_new_notebooks_in_mid_term_loses_nothing(old_workshop, unreleased, tmp_path):
+    course, only = tmp_path / "course", ("--assignment", "estimation")
+    old_workshop(tmp_path, "init", course)
+    source = course / "notebooks/estimation"
+    for other in source.glob("3_[0234]*"):
+        other.unlink()
+    old_workshop(course, "release", *only)
+    # The old checks told this student Right.
+    borrowed = "best = helpers.fit('normal', x)\nreturn best.mean(), best.std()"
+    work = solve(students.released(course)["3_1_normal.ipynb"], {"fit_normal": borrowed})
+    folder = hand_in(tmp_path / "class", {"student_01/3_1_normal.ipynb": work})
+
+    handed_out = shutil.copytree(source, tmp_path / "handed out")
+    shutil.copytree(unreleased / "notebooks/estimation", source, dirs_exist_ok=True)
+    said = workshop(course, "grade", folder, *only, fails=True)
+    assert "git checkout ORIG_HEAD -- notebooks/estimation" in said
+
+    shutil.rmtree(source)
+    shutil.copytree(handed_out, source)
+    workshop(course, "grade", folder, *only)
+    assert grades(course, "--auto-only")["student_01"]["total"] == "15"
+
+
+def test_a_copy_of_a_source_notebook_lowers_no_grade(course, blank, tmp_path):
+    folder = hand_in(tmp_path / "class", {"student_01/3_1_normal.ipynb": solve(blank)})
+    source = course / "notebooks/estimation"
+    nbformat.write(nbformat.read(source / "3_1_normal.ipynb", 4), source / "3_1_normal-Copy1.ipynb")
+    said = workshop(course, "grade", folder, fails=True)
+    assert "3_1_normal-Copy1.ipynb" in said and "copied or renamed" in said

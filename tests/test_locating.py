@@ -1,0 +1,143 @@
+"""Finding the slip in code, and the check's vocabulary for any subject."""
+
+import numpy as np
+import pytest
+
+from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Concept, question
+from helpers.judging import Mistake, expect
+from sample_class import answers
+from sample_class.functions import function, question_named
+
+LOG_NORM = "front = -len(x) / 2 * np.log(2 * np.pi * sigma**2)\n"
+
+
+def tried(name, body):
+    return question_named(name).try_on(function(name, body))
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "line", "kind"),
+    [
+        (
+            "normal_log_likelihood",
+            LOG_NORM + "return front - np.sum((x - mu) ** 2) / 2 * sigma**2",
+            3,
+            "brackets",
+        ),
+        ("mean_squared_error", "gaps = estimates + truths\nreturn np.mean(gaps**2)", 2, "signs"),
+        (
+            "posterior_spreads",
+            answers.POSTERIOR + "return v**0.5, (v + sigma_x) ** 0.5",
+            3,
+            "roots",
+        ),
+        (
+            "mean_squared_error",
+            "total = 0\nfor a, b in zip(estimates, truths):\n    total += (a - b) ** 2\n"
+            "    return total / len(truths)",
+            5,
+            "inside the loop",
+        ),
+    ],
+)
+def test_a_slip_is_located(name, body, line, kind):
+    question, answer = question_named(name), function(name, body)
+    cases = question.cases()
+    plain = question.verdict(lambda case: question.call(answer, case), cases)
+    found = question.explained(answer, cases, plain, seconds=60)
+    assert (found.state, found.line) == (NOT_YET, line) and kind in found.advice
+
+
+def test_the_search_leaves_the_notebook_as_it_was():
+    body = "calls.append(1)\nreturn np.mean((estimates + truths) ** 2)"
+    counts = []
+    for seconds in (0, 60):
+        question, answer = (
+            question_named("mean_squared_error"),
+            function("mean_squared_error", body),
+        )
+        answer.__globals__["calls"] = calls = []
+        cases = question.cases()
+        plain = question.verdict(lambda case, q=question, a=answer: q.call(a, case), cases)
+        before = len(calls)
+        question.explained(answer, cases, plain, seconds)
+        counts.append(len(calls) - before)
+    assert counts == [0, 0]
+
+
+def test_a_harmless_global_isnt_blamed():
+    found = tried("mean_squared_error", "train.size\nreturn np.mean((estimates + truths) ** 2)")
+    assert "notebook's" not in found.advice
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("fit_normal", "best = helpers.fit('normal', x)\nreturn best.mean(), best.std()"),
+        ("fit_rayleigh", "from helpers import fit as f\nreturn f('rayleigh', x).kwds['scale']"),
+    ],
+)
+def test_the_courses_own_code_is_no_answer(name, body):
+    assert tried(name, body).mistake == "called the course's own code"
+
+
+def test_stricter_rules_hold_only_where_a_question_asks_for_them():
+    @question(lambda random: [{"x": random.uniform(1, 9, 5)}])
+    def fit_normal(result, x):
+        expect(result, (x.mean(), x.std()))
+
+    body = "best = helpers.fit('normal', x)\nreturn best.mean(), best.std()"
+    assert fit_normal.try_on(function("fit_normal", body)).state == RIGHT
+
+
+def test_a_legend_entry_must_belong_to_its_curve():
+    swapped = answers.TWO_FITS.replace("'normal'", "'x'").replace("'Rayleigh'", "'normal'")
+    assert tried("plot_two_fits", swapped.replace("'x'", "'Rayleigh'")).mistake == (
+        "mixed up the legend"
+    )
+    assert tried("plot_two_fits", answers.TWO_FITS.replace("ax.plot", "ax.fill_between")).state == (
+        RIGHT
+    )
+
+
+@pytest.mark.parametrize(
+    ("curve", "mistake"),
+    [
+        ("stats.norm.pdf(g, mu + 3, sigma)", "shifted the curve"),
+        ("2 * stats.norm.pdf(g, mu, sigma)", "scaled the curve"),
+    ],
+)
+def test_a_wrong_curve_is_described(curve, mistake):
+    body = answers.ONE_FIT.replace("stats.norm.pdf(g, mu, sigma)", curve)
+    assert tried("plot_normal_fit", body).mistake == mistake
+
+
+@pytest.mark.parametrize(
+    ("found", "right"),
+    [([], 5.0), (1, [1, 1, 1]), (0, 6.6e-34), ("text", 1.0), (1.0, "text"), ("a", "b")],
+)
+def test_expect_checks_type_shape_and_size(found, right):
+    with pytest.raises(Mistake):
+        expect(found, right)
+    expect(right, right)
+
+
+@pytest.mark.parametrize("name", answers.RIGHT)
+def test_a_verdict_doesnt_depend_on_the_seed(name):
+    question = question_named(name)
+    bodies = [answers.RIGHT[name][0], answers.WRONG[name][0][1]]
+    if name == "fit_generalized_gamma":
+        bodies.append("return np.delete(stats.gengamma.fit(x, loc=0), 2)")
+    np.random.seed(0)
+    for body in bodies:
+        answer, state = function(name, body), RIGHT if body is bodies[0] else NOT_YET
+        for seed in range(1, 5 if name.startswith("plot_") else 13):
+            found = question.verdict(lambda c, a=answer: question.call(a, c), question.cases(seed))
+            assert found.state == state, seed
+
+
+def test_each_option_of_a_concept_question_has_its_own_reply():
+    concept = Concept("coin", "Is it fair?", {"Yes": "Count again.", "No": "Just so."}, right="b")
+    found = [(v.state, v.advice) for v in map(concept.try_on, ["a", "(B)", 3])]
+    assert found[:2] == [(NOT_YET, "Count again."), (RIGHT, "Just so.")]
+    assert found[2][0] == NOT_ATTEMPTED
