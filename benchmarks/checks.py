@@ -1,4 +1,4 @@
-"""The time that checks add, and how reliably the simulations are judged."""
+"""The time that checks take, and how reliably the simulations are judged."""
 
 import contextlib
 import importlib
@@ -13,29 +13,20 @@ import numpy as np
 import helpers
 from helpers.checks import RIGHT, Question
 from helpers.checks.calls import Outcome
-from sample_class import answers
-from sample_class.functions import function, question_named
+from helpers.checks.questions import BaseQuestion
+from sample_class import answers, derivations
+from sample_class.functions import derivation_named, function, question_named
 
 RUNS = 30_000
 RUNS_OF_A_MISTAKE = 300
 
 
-def overhead(question: Question, answer: Callable) -> float:
-    """Return the seconds that a check takes, beyond those spent in the answer."""
-    inside = 0.0
-
-    def timed(*arguments: Any) -> Any:
-        nonlocal inside
-        started = time.perf_counter()
-        try:
-            return answer(*arguments)
-        finally:
-            inside += time.perf_counter() - started
-
+def duration(question: BaseQuestion, answer: Any) -> float:
+    """Return the seconds that a check takes, with the answer's own and the search for a slip."""
     started = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
-        question.check(timed)
-    return time.perf_counter() - started - inside
+        question.check(answer)
+    return time.perf_counter() - started
 
 
 def outcomes(question: Question, answer: Callable, runs: int) -> Counter[str]:
@@ -57,13 +48,16 @@ def quick_bootstrap(x: np.ndarray, statistic: Callable, repeats: int, rng: Any) 
 def main() -> None:
     helpers.use_style()
     importlib.import_module("IPython.display")  # a kernel has it loaded already
-    times = []
-    for name, right in answers.RIGHT.items():
-        for body in [*right, *(body for _, body in answers.WRONG[name])]:
-            times.append((overhead(question_named(name), function(name, body)), name))
-    slowest, name = max(times)
-    median = sorted(times)[len(times) // 2][0]
-    print(f"{len(times)} checks: median {median:.3f} s, slowest {slowest:.3f} s ({name})")
+    right_ones = [(name, body) for name, bodies in answers.RIGHT.items() for body in bodies]
+    wrong_ones = [(name, body) for name, pairs in answers.WRONG.items() for _, body in pairs]
+    for kind, bodies in [("right", right_ones), ("wrong", wrong_ones)]:
+        times = sorted((duration(question_named(n), function(n, body)), n) for n, body in bodies)
+        (median, _), (slowest, name) = times[len(times) // 2], times[-1]
+        print(f"{len(times)} {kind}: median {median:.3f} s, slowest {slowest:.3f} s ({name})")
+    for name, right in derivations.RIGHT.items():
+        slipped = [derivations.with_slip(name, slip[2]) for slip in derivations.SLIPS[name]]
+        slowest = max(duration(derivation_named(name), text) for text in right + slipped)
+        print(f"{name}: the slowest check takes {slowest:.3f} s")
 
     simulate = function("simulate_variances", "return rng.normal(0, sigma, (repeats, n)).var(1)")
     for name, answer in [("simulate_variances", simulate), ("bootstrap", quick_bootstrap)]:

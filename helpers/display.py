@@ -2,6 +2,7 @@
 
 import base64
 import io
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -27,19 +28,33 @@ class LiveOutput:
     """Widgets, and below them an output that they change.
 
     It is an ordinary output, so it is saved with the notebook, and shows where widgets don't.
+    In Colab, where each output has a frame of its own, it stands among the widgets.
     """
 
     def __init__(self, controls: Any, bundle: dict[str, Any], alt: str = "") -> None:
+        import ipywidgets  # slow to import
         from IPython.display import display
 
-        self._metadata = {"image/png": {"alt": alt}} if alt else None
-        view = {"version_major": 2, "version_minor": 0, "model_id": controls.model_id}
-        publish({WIDGET: view, "text/plain": WITHOUT_WIDGETS})
-        self._handle = display(bundle, raw=True, metadata=self._metadata, display_id=True)
+        self._metadata = {"image/png": {"alt": alt}} if alt else {}
+        self._area = ipywidgets.Output() if "google.colab" in sys.modules else None
+        if self._area:
+            publish(bundle | _view(ipywidgets.VBox([controls, self._area])), alt)
+            self.update(bundle)
+        else:
+            publish(_view(controls) | {"text/plain": WITHOUT_WIDGETS})
+            self._handle = display(bundle, raw=True, metadata=self._metadata, display_id=True)
 
     def update(self, bundle: dict[str, Any]) -> None:
-        if self._handle:  # there is none outside a notebook
+        if self._area:
+            with self._area:
+                self._area.clear_output(wait=True)
+                publish(bundle)
+        elif self._handle:  # there is none outside a notebook
             self._handle.update(bundle, raw=True, metadata=self._metadata)
+
+
+def _view(widget: Any) -> dict[str, Any]:
+    return {WIDGET: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
 
 
 def show(markdown: str) -> None:

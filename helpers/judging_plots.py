@@ -150,6 +150,14 @@ def _distortion(x: np.ndarray, y: np.ndarray, density: Density, what: str) -> Mi
         advice = f"Your curve has the shape of {what}, but is {factor:.3g} times as high."
         return Mistake("scaled the curve", advice + " Look at the factor in front.")
 
+    area = np.trapezoid(y, x)
+    if np.all(np.diff(y) >= 0) and 0.8 < y[-1] <= 1:
+        advice = "A curve only rises, towards 1. That is a cdf, and we want the density."
+        return Mistake("drew the cdf", advice)
+    if np.array_equal(x, np.arange(len(x))):
+        advice = "A curve runs over 0, 1, 2 and so on. `plot` needs the x values too."
+        return Mistake("drew a curve without its x values", advice)
+
     grid = np.linspace(2 * x.min() - x.max(), 2 * x.max() - x.min(), 6000)
     heights = np.nan_to_num(density(grid), posinf=0)
     peak, stretch = grid[heights.argmax()], heights.max() / y.max()
@@ -163,6 +171,9 @@ def _distortion(x: np.ndarray, y: np.ndarray, density: Density, what: str) -> Mi
                 return Mistake("shifted the curve", advice + " Look at its location.")
             advice = f"Your curve has the shape of {what}, but is {stretch:.3g} times as wide."
             return Mistake("stretched the curve", advice + " Look at the parameters that you pass.")
+    if 0.7 < area < 1.02:
+        advice = f"A curve is a density, but not {what}. Look at its family and its parameters."
+        return Mistake("drew another model's curve", advice)
     return None
 
 

@@ -228,7 +228,7 @@ WRONG = {
             "mixed up SciPy's four values",
             "c, a, _, s = stats.gengamma.fit(x, floc=0)\nreturn a, c, s",
         ),
-        ("", "a, _, scale = stats.gamma.fit(x, floc=0)\nreturn a, 1, scale"),
+        ("fitted the plain gamma", "a, _, scale = stats.gamma.fit(x, floc=0)\nreturn a, 1, scale"),
     ],
     "plot_three_fits": [
         (NO_LABEL, THREE_FITS.replace("ax.set_xlabel('minutes')\n", "")),

@@ -47,12 +47,19 @@ def test_one_slip_costs_one_milestone(name, line, slip, changes, lost):
         ([ESTIMATE], ["estimate"]),
         ([LIKELIHOOD, SLOPE, ESTIMATE, "sigma_hat = xbar"], ["log_likelihood", "slope"]),
         (["l = sigma^2 - 4 sigma", "dl/dsigma = 2 sigma - 4 = 0", "sigma_hat = 2"], []),
+        ([LIKELIHOOD, SLOPE, "sigma^2 = N / sum(x_i - x_i)"], ["log_likelihood", "slope"]),
+        (["l_s = -2N/s + sum(x^2)/s^3", "MLE = sqrt(mean(x^2)/2)"], ["slope", "estimate"]),
+        (["# where T = sum(x_i^2)", r"\tilde\sigma^2_{\rm ML} = T/(2N)"], ["estimate"]),
         ([LIKELIHOOD, SLOPE, "sigma_hat^2 = sum(x_i^2)/2N"], list(RAYLEIGH.milestones)),
         ([LIKELIHOOD, SLOPE, "sigma_hat^2 = sum(x_i^2)/2*N"], ["log_likelihood", "slope"]),
     ],
 )
 def test_what_earns_a_milestone(lines, milestones):
     assert earned(RAYLEIGH, "\n".join(lines)) == milestones
+
+
+def test_an_equation_with_another_root_is_no_derivative():
+    assert derivation_named("map_steps").try_on("sum(x_i) - 2 N a = 0").line == 1
 
 
 def test_a_line_that_cant_be_read_is_not_wrong():

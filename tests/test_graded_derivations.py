@@ -55,7 +55,7 @@ def test_feedback_and_report_show_the_slips(course, blanks, tmp_path):
     folder = hand_in(tmp_path / "class", {f"student_01/{FILE}": work, f"student_02/{FILE}": unread})
     workshop(course, "grade", folder)
     feedback = (course / "feedback/student_01/estimation/feedback.html").read_text()
-    assert "Line 2 is the first wrong one" in feedback and "look at the brackets" in feedback
+    assert "Line 1 is the first wrong one" in feedback and "look at the brackets" in feedback
     assert "a wrong numerical factor" in (course / "reports/estimation.html").read_text()
     rows = grades(course, "--auto-only")
     assert (rows["student_01"]["total"], rows["student_02"]["total"]) == ("14", "")

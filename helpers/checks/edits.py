@@ -55,6 +55,8 @@ def reach(node: ast.expr, context: Context) -> Edits:
             yield ast.BinOp(ast.BinOp(a, outer, b), ast.Pow(), power)
         case ast.BinOp(ast.UnaryOp(sign, a), outer, ast.BinOp(b, ast.Pow(), power)):
             yield ast.UnaryOp(sign, ast.BinOp(ast.BinOp(a, outer, b), ast.Pow(), power))
+        case ast.BinOp(ast.BinOp(ast.UnaryOp(sign, a), inner, b), ast.Pow(), power):
+            yield ast.UnaryOp(sign, ast.BinOp(ast.BinOp(a, inner, b), ast.Pow(), power))
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
         yield ast.UnaryOp(ast.USub(), _first_term_negated(node))
 
@@ -117,7 +119,9 @@ def variables(node: ast.expr, context: Context) -> Edits:
 def operators(node: ast.expr, context: Context) -> Edits:
     if isinstance(node, ast.BinOp):
         yield from (ast.BinOp(node.left, other(), node.right) for other in OPERATORS)
-        yield ast.BinOp(node.right, node.op, node.left)
+        yield from (ast.BinOp(node.right, other(), node.left) for other in OPERATORS)
+    elif _is_a_value(node):
+        yield ast.BinOp(ast.Constant(1), ast.Div(), node)
 
 
 def powers(node: ast.expr, context: Context) -> Edits:
@@ -137,7 +141,7 @@ def counts(node: ast.expr, context: Context) -> Edits:
 
 def numbers(node: ast.expr, context: Context) -> Edits:
     if _is_a_value(node):
-        yield from (_with(node, operator, 2) for operator in (ast.Mult, ast.Div))
+        yield from (_with(node, op, by) for op in (ast.Mult, ast.Div) for by in (2, 4, 100))
 
 
 def off_by_one(node: ast.expr, context: Context) -> Edits:
@@ -152,7 +156,7 @@ def extra_parts(node: ast.expr, context: Context) -> Edits:
 
 def missing_parts(node: ast.expr, context: Context) -> Edits:
     if _is_a_value(node) and not isinstance(node, ast.Constant):
-        for name in ("log", "exp", "abs", "sum"):
+        for name in ("log", "exp", "abs", "sum", "mean", "sort"):
             yield _numpy(name, node)
         for name in context.variables:
             for operator in (ast.Mult, ast.Div, ast.Sub, ast.Add):

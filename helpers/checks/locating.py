@@ -6,6 +6,7 @@ We point at the place and the kind, and never give the edit.
 import ast
 import contextlib
 import copy
+import dis
 import inspect
 import random
 import sys
@@ -21,13 +22,15 @@ import numpy as np
 
 from helpers.checks import edits
 from helpers.checks.calls import Outcome, call, globals_read
+from helpers.checks.editing import edited
 from helpers.checks.patterns import pattern_in
 from helpers.checks.verdicts import IGNORED_ARGUMENT, RIGHT, Case, Verdict, judge_cases, mistake_in
+from helpers.judging import Mistake
 
 if TYPE_CHECKING:
     from helpers.checks.questions import Question
 
-MOST_EDITS = 1500
+MOST_EDITS = 2500
 MOST_WORK = 1_000_000  # function calls in all the edits together, so a slow answer gets fewer
 FRESH_SEED = 1
 
@@ -56,10 +59,18 @@ def look_closer(
             return replace(verdict, mistake=IGNORED_ARGUMENT, advice=advice)
         if found := search.slip():
             return replace(verdict, line=found[0], advice=found[1])
-        if verdict.outcome and verdict.outcome.drew:
-            return verdict
-        pattern = pattern_in([search.mistake(search.copy, case) for case in cases], cases)
-    return replace(verdict, mistake=pattern.name, advice=pattern.advice) if pattern else verdict
+        found_by_probing = search.pattern() or _unused_argument(answer)
+    if not found_by_probing:
+        return verdict
+    return replace(verdict, mistake=found_by_probing.name, advice=found_by_probing.advice)
+
+
+def _unused_argument(answer: FunctionType) -> Mistake | None:
+    code = answer.__code__
+    read = " ".join(step.argrepr for step in dis.get_instructions(code)).replace(",", " ").split()
+    unused = [name for name in code.co_varnames[: code.co_argcount] if name not in read]
+    advice = f"It never uses `{'` or `'.join(unused)}`. Can the result do without?"
+    return Mistake(IGNORED_ARGUMENT, advice) if unused else None
 
 
 class _Search:
@@ -77,9 +88,15 @@ class _Search:
         self._namespace = _own_copy(answer) | {"__numpy": np}
         self._wrong_results = {repr(self._value)}
         self.copy = self._with_globals(self._namespace)
+        self._work, self._first = _work_of(lambda: self.mistake(self.copy, self._case))
 
     def mistake(self, function: Callable, case: Case) -> Any:
         return mistake_in(self._call(function, case), self._question.judge, case)
+
+    def pattern(self) -> Mistake | None:
+        if getattr(self._first, "right", None) is None:  # the judge compared no numbers
+            return None
+        return pattern_in([self.mistake(self.copy, case) for case in self._cases], self._cases)
 
     def variable_in_place_of_argument(self) -> str:
         for name in dict.fromkeys(globals_read(self._answer.__code__)):
@@ -107,10 +124,10 @@ class _Search:
         if not isinstance(definition := tree.body[0], ast.FunctionDef):
             return None
         definition.decorator_list = []
-        work, first = _work_of(lambda: self.mistake(self.copy, self._case))
-        if is_near := self._near_test(first):
+        work = self._work
+        if is_near := self._near_test(self._first):
             work = _work_of(lambda: self._call(self.copy, self._case))[0]
-        all_edits = _edited(definition, self._context(definition))
+        all_edits = edited(definition, self._context(definition))
         for node, whole, advice in islice(all_edits, min(MOST_EDITS, MOST_WORK // work)):
             if not self._has_time():
                 break
@@ -195,48 +212,6 @@ class _Search:
 
     def _has_time(self) -> bool:
         return time.perf_counter() < self._deadline
-
-
-def _edited(
-    definition: ast.FunctionDef, context: edits.Context
-) -> Iterator[tuple[Any, ast.AST, str]]:
-    """Make each edit in turn. Yields the node, the expression around it, and the kind's advice."""
-    places = [place for statement in definition.body for place in _places(statement, context)]
-    for parent in list(ast.walk(definition)):
-        block: Any = getattr(parent, "body", None)
-        for position, loop in enumerate(block if isinstance(block, list) else []):
-            if isinstance(loop, ast.For | ast.While) and len(loop.body) > 1:
-                block.insert(position + 1, last := loop.body.pop())
-                yield last, last, "should that stand inside the loop?"
-                loop.body.append(block.pop(position + 1))
-    for advice, kind in edits.KINDS:
-        for parent, put, node in places:
-            is_small = isinstance(node, ast.Name | ast.Constant | ast.Attribute)
-            for edit in kind(node, context):
-                put(edits.loaded(edit, node))
-                yield node, parent if is_small else node, advice
-                put(node)
-
-
-def _places(
-    parent: ast.AST, context: edits.Context
-) -> Iterator[tuple[ast.AST, Callable, ast.expr]]:
-    """Yield each expression with its parent and a way to replace it, the inner ones first."""
-    for name, value in ast.iter_fields(parent):
-        for index, child in enumerate(value if isinstance(value, list) else [value]):
-            if isinstance(child, ast.AST):
-                yield from _places(child, context)
-            is_module = (
-                isinstance(child, ast.Name)
-                and child.id not in context.variables
-                and name in ("func", "value")
-            )
-            is_idle = isinstance(parent, ast.Expr) and isinstance(child, ast.Constant)
-            if isinstance(child, ast.expr) and not is_module and not is_idle:
-                if isinstance(value, list):
-                    yield parent, lambda new, v=value, i=index: v.__setitem__(i, new), child
-                else:
-                    yield parent, lambda new, n=name: setattr(parent, n, new), child
 
 
 def _own_copy(answer: FunctionType) -> dict[str, Any]:

@@ -125,7 +125,7 @@ class Beliefs:
 
     def _rises_alike(self, claim: Claim, a: values.Array, b: values.Array) -> bool:
         """Of a logarithm, people write ∝ for "plus a constant", and of a slope for "same sign"."""
-        if claim.head.meaning.kind == "derivative":
+        if differentiated_by(claim.head, self.problem):
             return bool(np.all(a * b > 0)) and self._holds_at_estimate(claim)
         return values.differ_by_both(a, b)
 

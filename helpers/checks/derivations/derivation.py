@@ -38,6 +38,7 @@ class Derivation(BaseQuestion):
         if not isinstance(text, str):
             advice = f'Write your steps into a string: `{self.name} = r"""`, your lines, `"""`.'
             return Verdict(NOT_ATTEMPTED if text is None else NOT_YET, advice)
+        text = text.removeprefix("\n")  # line 1 is the first below the opening quotes
         lines = text.split("\n")
         if len(text) > LONGEST or len(lines) > MOST_LINES or max(map(len, lines)) > LONGEST_LINE:
             limits = f"{MOST_LINES} lines of {LONGEST_LINE:,} characters, and {LONGEST:,} in all"

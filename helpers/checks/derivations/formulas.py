@@ -109,7 +109,8 @@ def latex(formula: Formula) -> str:
         case "power":
             is_simple = not parts[0].parts or parts[0].kind == "named"
             base = latex(parts[0]) if is_simple else _brackets(parts[0])
-            return f"{{{base}}}^{{{latex(parts[1])}}}"
+            base = f"{{{base}}}" if "^" in base else base
+            return f"{base}^{{{latex(parts[1])}}}"
         case "total" | "product":
             sign = r"\sum" if formula.kind == "total" else r"\prod"
             return rf"{sign}_i {_bracketed(parts[0], 'add', 'negative')}"

@@ -60,7 +60,9 @@ class Marker:
         self._differentiated: set[str] = set()
 
     def mark(self, text: str) -> list[Marked]:
-        statements = read_statements(text, self.vocabulary.is_name)
+        statements = read_statements(
+            text, self.vocabulary.is_name, list(self.problem.parameters), list(self.problem.known)
+        )
         for statement in statements:
             if (name := self._new_name(statement)) is not None:
                 self._definitions.setdefault(self.vocabulary.name_of(name), statement)

@@ -51,7 +51,7 @@ def typeset(
         formulas = r" \quad ".join(filter(None, map(_formula, statements)))
         notes = dict.fromkeys(filter(None, map(_note, statements)))
         shown = [rf"$\displaystyle {formulas}$"] if formulas else []
-        rows.append(f"| {line} | {SIGNS[mark]} | {' '.join([*shown, *notes])} |")
+        rows.append(f"| {line} | {SIGNS[mark]} | {'&emsp;'.join([*shown, *notes])} |")
     paragraphs = ["\n".join(rows)]
     wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
     if wrong and with_slip:
@@ -87,10 +87,10 @@ def _first_wrong(wrong: list[Step]) -> str:
 
 def _why_not(progress: Progress) -> str:
     if progress.lost_at:
-        return f", is lost at line {progress.lost_at.line}"
+        return f" (lost at line {progress.lost_at.line})"
     if progress.is_twice:
-        return ", has two different answers: delete one"
-    return "" if progress.earned else ", is still to reach"
+        return " (two different answers: delete one)"
+    return "" if progress.earned else " (still to reach)"
 
 
 def _formula(statement: Marked) -> str:

@@ -40,6 +40,10 @@ REWRITES = [
     (r"\\(?:[Ll]ong)?(?:[Ll]eft)?[Rr]ightarrow\b", SEPARATOR),
     (rf"\\text[a-z]*\s*({GROUP})", lambda found: f" {found[1][1:-1]} "),
     (r"\\(?:math[a-z]+|operatorname\*?|boldsymbol|bm)\s*(?:\{([^{}]*)\}|(?=\S))", r" \1"),
+    (r"\\(?:rm|bf|it|cal)\b", ""),
+    (r"\\(?:wide)?tilde|\\check(?!mark)", r"\\hat"),
+    (r"\\delta(?=[^=]*[/{]\s*\\delta)|(?<=[/{])\s*\\delta", r"\\partial"),
+    (r"=\s*0\s*,?\s*(?:when|if and only if|only if|if)\b", f"= 0{SEPARATOR}"),
     (r"\\boxed\s*\{(.*)\}", r"\1"),
     (r"(?<=[_^]) +", ""),
     # Operators

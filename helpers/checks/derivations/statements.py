@@ -1,12 +1,13 @@
 """Splitting a derivation into statements, such as `a = b = c`, and leaving out its prose."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 from helpers.checks.derivations.formulas import GREEK
+from helpers.checks.derivations.nicknames import with_usual_names
 from helpers.checks.derivations.spelling import GROUP, plain_spelling
 
 RELATIONS, OPENING, CLOSING = ("=", "∝", "<", ">"), ("(", "[", "{"), (")", "]", "}")
@@ -27,7 +28,7 @@ ENGLISH = """also an and as at by can check define finally for from get gives gi
     answer done"""
 CONDITIONAL = r"(?i)\b(if|when(ever)?|inf(ty|inity)?|lim(it)?|instead|unbiased|would|suppose)\b"
 DROPS_CONSTANTS = r"(?i)const|drop|ignor|up to|omit|(?:not|n't) depend|independent of"
-DEFINES = r"(?:^|[;,:]|\b(?:[Ll]et|where|with|[Dd]efine))\s*([A-Za-z]+)"
+DEFINES = r"(?:^|[;,:]|\b(?:[Ll]et|where|with|[Dd]efine))\s*\\?([A-Za-z]+)"
 DEFINES += r"(?:_\w+|\([\w\\, ]*\))?\s*=(?!\s*0\s*$)"
 TOKEN = re.compile(
     rf"(?P<space>\s*)(?:(?P<number>\d+(?:\.\d+)?|\.\d+)"
@@ -53,16 +54,19 @@ class Statement:
     tokens: list[Token] = field(default_factory=list)
 
 
-def read_statements(text: str, is_name: Callable[[str], bool]) -> list[Statement]:
+def read_statements(
+    text: str, is_name: Callable[[str], bool], parameters: Sequence[str], known: Sequence[str]
+) -> list[Statement]:
     """`is_name` knows the problem's symbols. The student's own are found here."""
     lines = [re.split(r"#|(?<!\\)%|\s//", line, maxsplit=1) for line in text.split("\n")]
     spelt = [plain_spelling(code) for code, *_ in lines]
-    defined = set(re.findall(DEFINES, "\n".join(spelt), re.MULTILINE))
-    defined = {
-        name
-        for name in defined
-        if name.lower() not in ENGLISH.split() and not _pieces(name, is_name)
-    }
+    for number, (_, *comment) in enumerate(lines):  # it may define a symbol that is used
+        found = re.search(r"\\?([A-Za-z]+)\s*=[^=]+$", plain_spelling("".join(comment)))
+        if found and not _pieces(found[1], is_name) and found[1] not in _defined(spelt, is_name):
+            is_used = re.search(rf"\b{found[1]}\b", "\n".join(spelt))
+            spelt[number] += f" ; {found[0]}" if is_used else ""
+    spelt = with_usual_names(spelt, parameters, known, is_name)
+    defined = _defined(spelt, is_name)
 
     statements: list[Statement] = []
     said = ""  # in words, since the last formula
@@ -80,6 +84,11 @@ def read_statements(text: str, is_name: Callable[[str], bool]) -> list[Statement
             statement.drops_constants = bool(re.search(DROPS_CONSTANTS, said))
         said = "" if statements[count:] else said + " "
     return statements
+
+
+def _defined(lines: list[str], is_name: Callable[[str], bool]) -> set[str]:
+    names = re.findall(DEFINES, "\n".join(lines), re.MULTILINE)
+    return {n for n in names if n.lower() not in ENGLISH.split() and not _pieces(n, is_name)}
 
 
 def tokens_of(line: str, is_name: Callable[[str], bool]) -> list[Token]:
@@ -184,6 +193,8 @@ def _fragments(tokens: list[Token]) -> list[tuple[list[Token], str]]:
             pieces[-1][-1:] = [Token("name", "C")]
         elif after and not _odd_word(after) and pieces[-1][-1:] and pieces[-1][-1].text == "+":
             pieces[-1].append(Token("name", "C"))  # "+ terms without a"
+        if after and len(pieces[-1]) == 2 and pieces[-1][1].text == "=":  # "s = the spread"
+            pieces[-1] = []
         for position, piece in enumerate(pieces):
             beside = _odd_word(before) if position == 0 and index > 1 else ""
             is_last = position == len(pieces) - 1 and piece and piece[-1].text != "("

@@ -198,7 +198,8 @@ class Points:
 
 def equal(a: Array, b: Array, size: Array | float = 0) -> bool:
     """`size` is that of the terms, where they cancel."""
-    return bool(np.all(np.abs(a - b) <= TOLERANCE * (np.minimum(np.abs(a), np.abs(b)) + size)))
+    allowed = TOLERANCE * (np.minimum(np.abs(a), np.abs(b)) + size)
+    return bool(np.all((np.abs(a - b) <= allowed) & np.isfinite(allowed)))
 
 
 def changes(values: Array) -> Array:

@@ -1,0 +1,103 @@
+"""Making each edit in a function's syntax tree in turn, and taking it back."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from helpers.checks import edits
+
+# Statements that no edit needs to touch. Each edit of a plot costs a figure.
+ONLY_LOOKS = r"^(.*subplots|\w+\.(set|\w*label|\w*title|legend|grid|hist))\(.*\)$"
+Edited = Iterator[tuple[Any, ast.AST, str]]  # the node, the code around it, and the advice
+
+
+class Place(NamedTuple):
+    node: ast.expr
+    parent: ast.AST
+    put: Callable[[ast.expr], None]  # in place of the node
+
+
+def edited(definition: ast.FunctionDef, context: edits.Context) -> Edited:
+    """While an item is being looked at, the tree holds its edit."""
+    matter = [each for each in definition.body if not re.search(ONLY_LOOKS, ast.unparse(each))]
+    places = [place for statement in matter for place in _places(statement, context)]
+    yield from _statements(definition)
+    for advice, kind in edits.KINDS:
+        for place in places:
+            is_small = isinstance(place.node, ast.Name | ast.Constant | ast.Attribute)
+            for edit in kind(place.node, context):
+                with _holding([(place, edit)]):
+                    yield place.node, place.parent if is_small else place.node, advice
+    yield from _repeated_slips(places, context)
+
+
+def _statements(definition: ast.FunctionDef) -> Edited:
+    for parent in list(ast.walk(definition)):
+        block: Any = getattr(parent, "body", None)
+        for position, statement in enumerate(list(block) if isinstance(block, list) else []):
+            if isinstance(statement, ast.For | ast.While) and len(statement.body) > 1:
+                for taken, put in [(-1, position + 1), (0, position)]:
+                    body = statement.body
+                    statement.body = body[:-1] if taken else body[1:]
+                    block.insert(put, body[taken])
+                    yield body[taken], body[taken], "should that stand inside the loop?"
+                    del block[put]
+                    statement.body = body
+            for other, advice in _other_statements(statement):
+                block[position] = ast.fix_missing_locations(ast.copy_location(other, statement))
+                yield statement, statement, advice
+                block[position] = statement
+
+
+def _other_statements(statement: ast.stmt) -> Iterator[tuple[ast.stmt, str]]:
+    match statement:
+        case ast.AugAssign(target, _, value):
+            for operator in edits.OPERATORS:
+                yield ast.AugAssign(target, operator(), value), "is that the right operation?"
+            yield ast.Pass(), "does that belong there?"
+        case ast.Assign([ast.Name() as target], value):
+            yield ast.AugAssign(target, ast.Add(), value), "what becomes of the value that it had?"
+
+
+def _repeated_slips(places: list[Place], context: edits.Context) -> Edited:
+    """The same slip may stand in several places, such as σ for σ² throughout."""
+    alike: dict[str, list[Place]] = {}
+    for place in places:
+        node = place.node
+        if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant):
+            alike.setdefault(f"{type(node.op)} {node.right.value!r}", []).append(place)
+        elif isinstance(node, ast.Name | ast.Attribute | ast.Constant):
+            alike.setdefault(ast.dump(node), []).append(place)
+    for advice, kind in edits.KINDS:
+        for group in (group for group in alike.values() if len(group) > 1):
+            for same in zip(*(kind(place.node, context) for place in group), strict=False):
+                with _holding(list(zip(group, same, strict=True))):
+                    yield group[0].node, group[0].parent, f"here and further on, {advice}"
+
+
+@contextmanager
+def _holding(changes: list[tuple[Place, ast.expr]]) -> Iterator[None]:
+    for place, edit in changes:
+        place.put(edits.loaded(edit, place.node))
+    yield
+    for place, _ in changes:
+        place.put(place.node)
+
+
+def _places(parent: ast.AST, context: edits.Context) -> Iterator[Place]:
+    """Yield each expression, the inner ones first."""
+    for field, value in ast.iter_fields(parent):
+        for index, child in enumerate(value if isinstance(value, list) else [value]):
+            if isinstance(child, ast.AST):
+                yield from _places(child, context)
+            is_foreign = isinstance(child, ast.Name) and child.id not in context.variables
+            is_module = is_foreign and isinstance(parent, ast.Call | ast.Attribute)
+            is_docstring = isinstance(parent, ast.Expr) and isinstance(child, ast.Constant)
+            if isinstance(child, ast.expr) and not is_docstring:
+                if isinstance(value, list):
+                    yield Place(child, parent, partial(value.__setitem__, index))
+                elif not is_module:
+                    yield Place(child, parent, partial(setattr, parent, field))
