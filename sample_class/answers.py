@@ -305,7 +305,7 @@ WRONG = {
     ],
     "bootstrap": [
         (
-            "resampled without replacement",
+            "used the same rides each time",
             "return [statistic(rng.permutation(x)) for _ in range(repeats)]",
         ),
         ("repeated one sample", "return [statistic(rng.choice(x, len(x))) + 1e-3] * repeats"),

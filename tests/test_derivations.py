@@ -45,6 +45,7 @@ def test_one_slip_costs_one_milestone(name, line, slip, changes, lost):
         (["l = sum(log(p(x_i)))", "sigma_hat = argmax l"], []),
         (["S = l", "l = S", "dl/dsigma = 0"], []),
         ([ESTIMATE], ["estimate"]),
+        (["L = sum(x_i^2)", "dl/dsigma = 0 when sigma^2 = L/(2N)"], ["estimate"]),
         ([LIKELIHOOD, SLOPE, ESTIMATE, "sigma_hat = xbar"], ["log_likelihood", "slope"]),
         (["l = sigma^2 - 4 sigma", "dl/dsigma = 2 sigma - 4 = 0", "sigma_hat = 2"], []),
         ([LIKELIHOOD, SLOPE, "sigma^2 = N / sum(x_i - x_i)"], ["log_likelihood", "slope"]),

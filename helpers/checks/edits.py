@@ -49,22 +49,29 @@ def brackets(node: ast.expr, context: Context) -> Edits:
 
 
 def reach(node: ast.expr, context: Context) -> Edits:
-    """Let a sign or a power reach further than it does."""
+    """Let a sign, a power or a division reach further than it does."""
     match node:
         case ast.BinOp(ast.BinOp(a, ast.Pow(), power), outer, ast.BinOp(b, ast.Pow(), _)):
             yield ast.BinOp(ast.BinOp(a, outer, b), ast.Pow(), power)
         case ast.BinOp(ast.UnaryOp(sign, a), outer, ast.BinOp(b, ast.Pow(), power)):
             yield ast.UnaryOp(sign, ast.BinOp(ast.BinOp(a, outer, b), ast.Pow(), power))
+        case ast.Call(function, [ast.BinOp(ast.UnaryOp(sign, a), inner, b), power]):
+            yield ast.UnaryOp(sign, ast.Call(function, [ast.BinOp(a, inner, b), power], []))
         case ast.BinOp(ast.BinOp(ast.UnaryOp(sign, a), inner, b), ast.Pow(), power):
             yield ast.UnaryOp(sign, ast.BinOp(ast.BinOp(a, inner, b), ast.Pow(), power))
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-        yield ast.UnaryOp(ast.USub(), _first_term_negated(node))
+        yield ast.UnaryOp(ast.USub(), _with_first_term(node, lambda a: ast.UnaryOp(ast.USub(), a)))
+        first: ast.expr = node
+        while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Add | ast.Sub):
+            first = first.left
+        if isinstance(first, ast.BinOp):  # a / b + c + d, as a / (b + c + d)
+            yield ast.BinOp(first.left, first.op, _with_first_term(node, lambda _: first.right))
 
 
-def _first_term_negated(node: ast.expr) -> ast.expr:
+def _with_first_term(node: ast.expr, change: Callable[[ast.expr], ast.expr]) -> ast.expr:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-        return ast.BinOp(_first_term_negated(node.left), node.op, node.right)
-    return ast.UnaryOp(ast.USub(), node)
+        return ast.BinOp(_with_first_term(node.left, change), node.op, node.right)
+    return change(node)
 
 
 def fixed_numbers(node: ast.expr, context: Context) -> Edits:
@@ -170,7 +177,7 @@ KINDS: list[tuple[str, Callable[[ast.expr, Context], Edits]]] = [
     ("is that the right function?", functions),
     ("look at the signs", signs),
     ("is that the right operation?", operators),
-    ("how far does each sign and each power reach?", reach),
+    ("how far does each sign, power and division reach?", reach),
     ("look at the squares and the roots", powers),
     ("something there doesn't belong", extra_parts),
     ("is that the right variable?", variables),

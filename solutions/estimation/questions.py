@@ -527,6 +527,8 @@ def fit_generalized_gamma(result: Any, x: Array) -> None:
     if shifted > max(enough - 0.03, score(a, c, scale) + 0.003):
         advice = "These values fit only if the curve is also shifted. Hold the location at 0."
         raise Mistake("left the location free", advice)
+    if c == 1:
+        raise Mistake("fitted the plain gamma", "With c = 1 this is a plain gamma. Let c go free.")
     if x.std() > 1:  # in hours, a search that starts from a guess in minutes may get lost
         raise Mistake("", "Other parameters give this sample a clearly higher likelihood.")
 

@@ -425,8 +425,10 @@ def bootstrap(result: Any, x: Array, statistic: Callable, repeats: int, rng: Any
     if follows(found, resampling_law(x, statistic, len(x))):
         return
     if close(found, statistic(x)):
-        advice = "Every resample is the data again, in another order. Draw with replacement."
-        raise Mistake("resampled without replacement", advice)
+        advice = (
+            "Each value is the statistic of `x` itself. Use a resample, drawn with replacement."
+        )
+        raise Mistake("used the same rides each time", advice)
     if np.ptp(found) == 0:
         advice = "Every value is the same. Draw a new resample each time, and don't reseed."
         raise Mistake("repeated one sample", advice)

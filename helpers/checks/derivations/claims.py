@@ -66,11 +66,8 @@ class Beliefs:
         """Return these beliefs, with a wrong claim added."""
         head, side = claim.head.meaning, claim.side
         formulas, equations = dict(self.formulas), dict(self.equations)
-        if (
-            claim.at_estimate
-            and (side.is_zero or not claim.is_about_a_quantity)
-            or head.symbols & {f"{solving_for}^"}
-        ):
+        is_equation = claim.at_estimate and (side.is_zero or not claim.is_about_a_quantity)
+        if is_equation or f"{solving_for}^" in head.symbols:
             if solving_for:
                 equations[solving_for] = made("add", head, made("negative", side))
         elif head.key not in side.key:
@@ -133,17 +130,12 @@ class Beliefs:
         best = self.holding(frozenset(self.problem.parameters))
         if best is self.points:  # this problem has no estimate
             return False
-        terms = [*claim.head.terms, *claim.side.terms]
-        size = min(
-            np.abs(self.without_hats.value(claim.head)).mean(),
-            np.abs(self.without_hats.value(claim.side)).mean() or np.inf,
-        )
-        size = (
-            size
-            if claim.head.is_zero or claim.side.is_zero or claim.head.meaning.kind == "derivative"
-            else 0
-        )
-        size = max(size, 1e-3 * max(np.abs(best.value(term)).mean() for term in terms))
+        head, side, size = claim.head, claim.side, 0.0
+        if head.is_zero or side.is_zero or head.meaning.kind == "derivative":
+            elsewhere = [np.abs(self.without_hats.value(each)).mean() for each in (head, side)]
+            size = min(elsewhere[0], elsewhere[1] or np.inf)
+        terms = [np.abs(best.value(term)).mean() for term in (*head.terms, *side.terms)]
+        size = max(size, 1e-3 * max(terms))
         return values.equal(best.value(claim.head), best.value(claim.side), size + 1e-6)
 
 

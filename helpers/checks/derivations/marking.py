@@ -9,6 +9,7 @@ from helpers.checks.derivations import values
 from helpers.checks.derivations.claims import Beliefs, Claim, differentiated_by
 from helpers.checks.derivations.formulas import UNRESOLVED, Formula, Unreadable, made
 from helpers.checks.derivations.grammar import readings
+from helpers.checks.derivations.own_symbols import OwnSymbols
 from helpers.checks.derivations.problem import Problem
 from helpers.checks.derivations.slips import TERM, Slip, find_slip
 from helpers.checks.derivations.statements import Statement, Token, read_statements
@@ -56,20 +57,12 @@ class Marker:
         self._solving = not problem.objective and problem.solution is not None
         self._solving_for, self._solved = next(iter(problem.parameters)), frozenset[str]()
         self._loose: set[str] = set()  # quantities whose constants were left out
-        self._definitions: dict[str, Statement] = {}
-        self._differentiated: set[str] = set()
 
     def mark(self, text: str) -> list[Marked]:
         statements = read_statements(
             text, self.vocabulary.is_name, list(self.problem.parameters), list(self.problem.known)
         )
-        for statement in statements:
-            if (name := self._new_name(statement)) is not None:
-                self._definitions.setdefault(self.vocabulary.name_of(name), statement)
-            pairs = zip(statement.tokens, statement.tokens[1:], strict=False)
-            for before, after in pairs:
-                if before.text == "d" or after.text == "'":
-                    self._differentiated |= {before.text, after.text}
+        self._own = OwnSymbols(statements, self.vocabulary)
         marked = []
         for statement in statements:
             this = Marked(statement.line)
@@ -90,8 +83,8 @@ class Marker:
             raise Unreadable("It claims nothing: say what it is equal to, with `=`.")
         if self._is_remark(statement):
             return
-        defined_at = self._define_what_it_uses(statement)
-        if any(statement is each for each in self._definitions.values()):
+        defined_at = self._own.define_what_it_uses(statement)
+        if self._own.is_definition(statement):
             heads = self._mark_definition(statement, this, sides, relations)
         elif sides[0]:
             if len(sides) > 2 and [token.text for token in sides[0]] == ["0"]:
@@ -126,7 +119,7 @@ class Marker:
                 mark = RIGHT if follows is None else FOLLOWS
                 return Step(claim, mark, beliefs, line, None, self._parameter(claim), follows)
         if slope := self._unlabelled_slope(claims):
-            return slope if slope.line else replace(slope, line=line)
+            return replace(slope, line=line)
         if statement.beside:
             raise Unreadable(f"`{statement.beside}` isn't a symbol of this problem.")
         if self._needs_an_estimate(claims[0]):
@@ -137,11 +130,8 @@ class Marker:
         step = Step(claims[0], WRONG, beliefs, line, None, self._parameter(claims[0]))
         if len(self._followed) < MOST_WRONG:
             for claim, basis in product(claims[:2], dict.fromkeys([beliefs, self.truth])):
-                if (
-                    step.slip is None
-                    and claim.relation not in "<>"
-                    and (slip := find_slip(claim, basis))
-                ):
+                is_open = step.slip is None and claim.relation not in "<>"
+                if is_open and (slip := find_slip(claim, basis)):
                     step.claim, step.slip, step.beliefs = claim, slip, basis
             after = beliefs.accepting(step.claim, step.parameter, step.slip is not None)
             self._followed.insert(0, (line, after))
@@ -173,21 +163,16 @@ class Marker:
             relation = "∝"
         is_loose = statement.drops_constants or head.key in self._loose
         is_equation = self._solving and not claim.is_about_a_quantity
-        is_closing = "derivative" in head.kinds | side.kinds and (
-            side.is_zero or head.is_zero or order > 1
-        )
+        has_derivative = "derivative" in head.kinds | side.kinds
+        is_closing = has_derivative and (side.is_zero or head.is_zero or order > 1)
         is_answer = bool(solved_for(claim, self.problem))
-        is_matching = (
-            self._solving and not self.problem.objective and self.problem.solution is not None
+        has_no_objective = self._solving and not self.problem.objective
+        is_matching = has_no_objective and self.problem.solution is not None
+        follows_zero = bool(chain and chain.at_estimate and chain.side.is_zero)
+        says_where = any(token.text == "@" for token in statement.tokens)
+        at_estimate = any(
+            [is_equation, is_closing, is_answer, is_matching, follows_zero, says_where]
         )
-        at_estimate = (
-            is_equation
-            or is_closing
-            or is_answer
-            or is_matching
-            or bool(chain and chain.at_estimate and chain.side.is_zero)
-        )
-        at_estimate |= any(token.text == "@" for token in statement.tokens)
         return replace(
             claim,
             relation=relation,
@@ -206,13 +191,10 @@ class Marker:
             self._solved |= {name}
         if claim.up_to_constant or claim.relation == "∝" or "constant" in claim.side.kinds:
             self._loose.add(claim.head.key)
-        if (
-            claim.head.kind == "named"
-            and claim.head.value in self.vocabulary.meanings
-            and "(" not in claim.head.value
-            and "estimate" not in claim.head.kinds
-        ):
-            self.vocabulary.meanings[claim.head.value] = [claim.head.parts[0]]  # from now on
+        head = claim.head
+        is_name = head.kind == "named" and head.value in self.vocabulary.meanings
+        if is_name and "(" not in head.value and "estimate" not in head.kinds:
+            self.vocabulary.meanings[head.value] = [head.parts[0]]  # from now on
 
     def _parameter(self, claim: Claim) -> str:
         """Return the parameter that an equation is about."""
@@ -228,39 +210,6 @@ class Marker:
     def _read(self, tokens: list[Token]) -> list[Formula]:
         return list(readings(tokens, self.vocabulary))
 
-    # The student's own symbols
-
-    def _new_name(self, statement: Statement) -> Token | None:
-        """Return the name that `S = ...`, `f(a) = ...` or `... = S` defines, if it is a new one."""
-        if statement.relations[:1] != ["="] or not statement.sides[0]:
-            return None
-        for side in (statement.sides[0], statement.sides[-1]):
-            is_call = (
-                side is statement.sides[0]
-                and len(side) > 3
-                and side[1].text == "("
-                and side[-1].text == ")"
-            )
-            is_call = is_call and all(
-                token.kind == "name" or token.text in ",;|^2" for token in side[2:-1]
-            )
-            if (
-                (len(side) == 1 or is_call)
-                and side[0].kind == "name"
-                and side[0].text not in ("pi", "e")
-            ):
-                name = self.vocabulary.name_of(side[0])
-                is_plain = name == "_".join(
-                    [side[0].text, *side[0].below]
-                )  # without a hat or a bar
-                if (
-                    is_plain
-                    and not self.vocabulary.find(name)
-                    and name.lower() not in self.problem.data
-                ):
-                    return side[0]
-        return None
-
     def _is_remark(self, statement: Statement) -> bool:
         """Such as `N = 10`, or `i = 1`."""
         first, last = statement.sides[0], statement.sides[-1]
@@ -270,43 +219,16 @@ class Marker:
         )
         return is_given and len(last) == 1 and last[0].kind == "number"
 
-    def _define_what_it_uses(self, statement: Statement) -> int:
-        """A symbol may be defined further down. Returns the line that completes the statement."""
-        line = statement.line
-        for token in statement.tokens:
-            name = self.vocabulary.name_of(token)
-            later = self._definitions.get(name)
-            if (
-                later
-                and later is not statement
-                and later.line >= statement.line
-                and name not in self.vocabulary.meanings
-            ):
-                self._define(later)
-                line = max(line, later.line)
-        return line
-
-    def _define(self, statement: Statement) -> tuple[Token, bool]:
-        """Returns the name, and whether it stands first."""
-        name = next(name for name, each in self._definitions.items() if each is statement)
-        is_first = self.vocabulary.name_of(statement.sides[0][0]) == name
-        side = statement.sides[0 if is_first else -1]
-        if name not in self.vocabulary.meanings:
-            self.vocabulary.meanings[name] = self._read(statement.sides[1 if is_first else 0])
-            if len(side) > 1:
-                self.vocabulary.meanings[f"{name}()"] = self.vocabulary.meanings[name]
-        return side[0], is_first
-
     def _mark_definition(
         self, statement: Statement, this: Marked, sides: list[list[Token]], relations: list[str]
     ) -> list[Formula]:
         """Take the definition off `sides` and `relations`. Returns the new symbol's readings."""
-        token, is_first = self._define(statement)
+        token, is_first = self._own.define(statement)
         name = self.vocabulary.name_of(token)
         bodies = self.vocabulary.meanings[name]
         heads = [Formula("named", name, (body,), self._read([token])[0].shown) for body in bodies]
         step = Step(Claim(heads[0], "=", bodies[0]), DEFINITION, self.truth, statement.line)
-        if token.text in self._differentiated and not bodies[0].kinds & UNRESOLVED:
+        if token.text in self._own.differentiated and not bodies[0].kinds & UNRESOLVED:
             step = self._as_objective(step, bodies, statement) or step
             heads = [step.claim.head]
             self.vocabulary.meanings[name] = [step.claim.head.parts[0]]
