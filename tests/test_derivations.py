@@ -73,6 +73,20 @@ def test_a_line_that_cant_be_read_is_not_wrong():
     assert earned(RAYLEIGH, text) == ["log_likelihood", "estimate"]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"\hat\sigma^2 = \frac{1}{2N} \sum_{i=2}^N x_i^2",
+        r"\hat\sigma^2 = \frac{1}{2N} \sum_{i=1}^{N-1} x_i^2",
+        "sigma_hat^2 = sum_{i=0}^{N} x_i^2 / (2N)",
+        "sigma_hat = rootmeansquare(x)",
+    ],
+)
+def test_what_is_beyond_the_grammar_is_neither_right_nor_wrong(line):
+    found = RAYLEIGH.try_on("\n".join([LIKELIHOOD, SLOPE, line]))
+    assert (found.state, found.line, found.needs_marker) == (NOT_YET, None, True)
+
+
 def test_a_missing_r_is_named_and_forgiven():
     found = RAYLEIGH.try_on(f"{LIKELIHOOD}\n{SLOPE}\nsigma_hat^2 = \frac{{sum(x_i^2)}}{{2N}}")
     assert found.state == RIGHT and "Put an `r` before the string" in found.details

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from helpers.checks.derivations.formulas import Formula, Unreadable, latex, made, number
+from helpers.checks.derivations.spelling import PARTIAL_SUM
 from helpers.checks.derivations.statements import CLOSING, OPENING, Token
 from helpers.checks.derivations.vocabulary import Vocabulary
 
@@ -409,6 +410,8 @@ class _Reader:
         return count
 
     def stuck(self) -> Unreadable:
+        if any(token.text == PARTIAL_SUM for token in self.tokens):
+            return Unreadable("Only a sum over all the samples, from 1 to N, can be checked.")
         token = self.peek()
         opened = sum((each.text in OPENING) - (each.text in CLOSING) for each in self.tokens)
         if opened:

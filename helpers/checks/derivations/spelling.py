@@ -25,6 +25,8 @@ BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
 SCRIPT = rf"(?:{GROUP}|\\[A-Za-z]+|\w)"
 NAME = r"\\[A-Za-z]+|[A-Za-z]"
 NO_FUNCTION = "(?<!log)(?<!exp)(?<!sqrt)(?<!frac)(?<!ln)(?<!sum)"
+OTHER_LIMITS = r"[{(]?\w *= *(?:[2-9]|1[})]?\^[{(] *[Nn] *[-+]|0[})]?\^(?:[Nn]|\{[Nn]\}))"
+PARTIAL_SUM = "⅀"
 # In this order. Each is a pattern and what replaces it.
 REWRITES = [
     # What only lays the line out
@@ -69,6 +71,7 @@ REWRITES = [
     (rf"\\binom\s*{SCRIPT}\s*{SCRIPT}|\b[BC]\(\s*\\?\w+\s*,\s*\\?\w+\s*\)", " C "),
     (r"(?<![A-Za-z\\])(d?)sig(?![a-z])", r"\1sigma"),
     # A sum is always over all the samples
+    (rf"\\?(?:sum|prod)\s*_(?:{OTHER_LIMITS})", f" {PARTIAL_SUM} "),
     (r"([a-z])_?\{?1\}?(\^\S+)?\s*\+[^=]*?\.\.\.\s*\+\s*\1_?\{?[Nn]\}?\2?", r" sum(\1_i\2) "),
     (rf"\\(sum|prod)\s*(?:[_^]\s*(?:[in]=[01]|\([^()]*\)|{SCRIPT})\s*){{1,2}}", r"\\\1 "),
     (rf"\b(sum|prod)_(?:\w=[01]|\([^()]*\)|{GROUP}|[ijkn1](?![a-z]))(?:\^{SCRIPT})?", r"\1 "),
