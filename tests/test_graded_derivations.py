@@ -37,14 +37,15 @@ def test_points_go_by_milestone(graders, blanks, steps, points):
 
 @pytest.mark.parametrize("instead", ["a document", "a pasted photo", "prose"])
 def test_a_blank_derivation_may_be_elsewhere(graders, blanks, instead):
-    notebook, files = solve(blanks[FILE], {"rayleigh_steps": None}), dict(blanks)
+    files = {name: solve(blank, {"rayleigh_steps": None}) for name, blank in blanks.items()}
+    notebook = files[FILE]
     if instead == "a document":
         files["steps.pdf"] = b"%PDF"
     elif instead == "a pasted photo":
         notebook["cells"].append(prose("![](data:image/png;base64,QUJD)"))
     else:
         notebook["cells"].insert(position(notebook, CELLS[0]), prose(r"So $\hat\sigma = 1$."))
-    result = examine(graders["estimation"], files | {FILE: notebook})
+    result = examine(graders["estimation"], files)
     assert (milestones(result), result.status) == ([None] * 3, "graded")
 
 
@@ -79,8 +80,12 @@ def test_pulling_new_notebooks_in_mid_term_loses_nothing(old_workshop, unrelease
     said = workshop(course, "grade", folder, *only, fails=True)
     assert "git checkout ORIG_HEAD -- notebooks/estimation" in said
 
+    workshop(course, "release", *only)  # nor does releasing the new ones give a wrong grade
+    assert "worked in another version" in workshop(course, "grade", folder, *only)
+
     shutil.rmtree(source)
     shutil.copytree(handed_out, source)
+    workshop(course, "release", "--force", *only)
     workshop(course, "grade", folder, *only)
     assert grades(course, "--auto-only")["student_01"]["total"] == "15"
 

@@ -59,9 +59,29 @@ def test_a_slider_a_wrong_answer_and_a_right_one(lab):
     lab.locator(".noUi-base").first.click(position={"x": 50, "y": 2})
     expect(picture).not_to_have_attribute("src", before, timeout=30_000)
 
+    lab.get_by_role("button", name="c", exact=True).first.click()
+    expect(outputs.filter(has_text="a density can exceed 1")).to_have_count(1, timeout=30_000)
+
     answer(lab, "def fit_normal(x): return x.mean(), x.std(ddof=1)")
-    expect(outputs.filter(has_text="Not yet")).to_contain_text(
+    expect(outputs.filter(has_text="Not yet: fit_normal")).to_contain_text(
         "1.118 times too large", timeout=30_000
     )
     answer(lab, "def fit_normal(x): return x.mean(), x.std()")
     expect(outputs.filter(has_text="Right: fit_normal")).to_have_count(1, timeout=30_000)
+
+    steps = 'normal_steps = r"""\nmu_hat = sum(x_i) / (N - 1)\n"""'
+    lab.locator(".jp-CodeCell .cm-content", has_text="YOUR STEPS HERE").fill(steps)
+    lab.keyboard.press("Shift+Enter")
+    lab.keyboard.press("Shift+Enter")
+    verdict = outputs.filter(has_text="Line 1 is the first wrong one")
+    expect(verdict.locator("td mjx-mfrac")).to_have_count(1, timeout=30_000)
+
+
+def test_the_widgets_in_the_form_that_colab_gets(lab):
+    first = lab.locator(".jp-CodeCell .cm-content", has_text="use_style")
+    first.fill(f"{first.inner_text()}\nimport sys\nsys.modules['google.colab'] = sys")
+    lab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    picture = lab.locator(".widget-output .jp-RenderedImage img").first
+    before = picture.get_attribute("src")
+    lab.locator(".noUi-base").first.click(position={"x": 50, "y": 2})
+    expect(picture).not_to_have_attribute("src", before, timeout=30_000)

@@ -28,6 +28,7 @@ def edited(definition: ast.FunctionDef, context: edits.Context) -> Edited:
     for advice, kind in edits.KINDS:
         for place in places:
             is_small = isinstance(place.node, ast.Name | ast.Constant | ast.Attribute)
+            is_small |= kind is edits.signs and isinstance(place.node, ast.Call)
             for edit in kind(place.node, context):
                 with _holding([(place, edit)]):
                     yield place.node, place.parent if is_small else place.node, advice

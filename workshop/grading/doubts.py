@@ -10,6 +10,7 @@ UNREADABLE_FILE, LATER_UPLOAD, TWO_COPIES = "unreadable file", "later upload", "
 DEFINED_TWICE, PASSED_AT_HOME, SOLUTION_FAILS = "defined twice", "passed at home", "solution fails"
 WAITED, UNFINISHED, KILLED = "waited", "unfinished", "killed"
 JUDGE_FAILED, GRADER_FAILED, FILES_GONE = "judge failed", "grader failed", "files gone"
+OTHER_RELEASE = "other release"
 
 
 class Cause(NamedTuple):
@@ -59,6 +60,10 @@ CAUSES = {
     GRADER_FAILED: Cause("could not be graded", "Their earlier scores stay.", may_pass=True),
     FILES_GONE: Cause("can't be graded again, as their files are gone", REPAIRED),
     DEFINED_TWICE: Cause("defined an answer more than once", "Decide which one they meant."),
+    OTHER_RELEASE: Cause(
+        "worked in another version of the notebooks",
+        f"Bring back the source notebooks that you handed out, release with --force, {AGAIN}.",
+    ),
     TWO_COPIES: Cause("handed in two worked copies", REPAIRED),
     LATER_UPLOAD: Cause("handed in a later file that can't be read", REPAIRED),
     UNREADABLE_FILE: Cause(

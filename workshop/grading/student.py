@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from workshop.course.master import Kind, Master
+from workshop.course.set_up_cell import SET_UP_ID
 from workshop.files import digest
 from workshop.grading import autograded
 from workshop.grading.doubts import (
     CAUSES,
     DEFINED_TWICE,
     LATER_UPLOAD,
+    OTHER_RELEASE,
     TWO_COPIES,
     UNREADABLE_FILE,
     Doubt,
@@ -161,6 +163,8 @@ class _Submission:
         if not any(doubt.cause == DEFINED_TWICE for doubt in doubts):
             solution = partial(self._grader.trials.failures_to_doubt, master)
             doubts += doubts_about(run, rebuilt.parts, best.cells, solution)
+        if run.points < master.automatic_points:
+            doubts += self._other_release(master, best)
         marked = {cell.id for cell in master.graded_cells}
         for other, its_run in runs.items():
             theirs = self._rebuilt[other].answers.items()
@@ -173,6 +177,15 @@ class _Submission:
                 )
                 doubts.append(Doubt(TWO_COPIES, detail))
         result.doubts = list(dict.fromkeys(doubts))
+
+    def _other_release(self, master: Master, copy: Copy) -> list[Doubt]:
+        """It has a question that ours don't, and lacks one of ours."""
+        theirs = {cell.grade_id for cell in copy.cells} - {"", SET_UP_ID}
+        ours = {cell.id for each in self._assignment.masters for cell in each.cells}
+        lacking = [cell.id for cell in master.of_kind(Kind.ANSWER) if cell.id not in theirs]
+        if lacking and theirs - ours and theirs & ours:
+            return [Doubt(OTHER_RELEASE, f"it is another version, without {lacking[0]}")]
+        return []
 
     def _run(self, master: Master, copy: Copy) -> NotebookRun:
         """Judge the notebook as Run All reads it. Doubt it only if another reading does better."""

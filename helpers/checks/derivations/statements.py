@@ -194,7 +194,9 @@ def _fragments(tokens: list[Token]) -> list[tuple[list[Token], str]]:
         elif after and not _odd_word(after) and pieces[-1][-1:] and pieces[-1][-1].text == "+":
             pieces[-1].append(Token("name", "C"))  # "+ terms without a"
         is_call = index + 2 < len(runs) and runs[index + 2][1][0].text in OPENING
-        if after and not is_call and len(pieces[-1]) == 2 and pieces[-1][1].text == "=":  # "s = the spread"
+        if (
+            after and not is_call and len(pieces[-1]) == 2 and pieces[-1][1].text == "="
+        ):  # "s = the spread"
             pieces[-1] = []
         for position, piece in enumerate(pieces):
             beside = _odd_word(before) if position == 0 and index > 1 else ""
