@@ -31,7 +31,7 @@ class Concept:
         ]
         for button in buttons:
             button.on_click(choose)
-        by_hand = f'*Click a letter, or run* `questions.{self.name}.check("a")` *with yours.*'
+        by_hand = f'*In your notebook, click a letter, or run* `questions.{self.name}.check("a")`.'
         output = LiveOutput(
             ipywidgets.HBox(buttons), {"text/markdown": by_hand, "text/plain": by_hand}
         )

@@ -167,4 +167,5 @@ def _bracketed(formula: Formula, *kinds: str) -> str:
 
 
 def _brackets(formula: Formula) -> str:
-    return rf"\left({latex(formula)}\right)"
+    inside = latex(formula)
+    return rf"\left({inside}\right)" if r"\frac" in inside or r"\sum" in inside else f"({inside})"
