@@ -66,7 +66,9 @@ def assert_results(root):
         }
         assert (test["status"] == "passed") == (test["score"] == test["max_score"])
         assert (test["visibility"], test["output_format"]) == ("after_published", "text")
-    assert "it is a variance" in results["tests"][1]["output"]
+    assert (
+        "it is a variance" in next(t for t in results["tests"] if ": fit_n" in t["name"])["output"]
+    )
 
 
 @needs_confinement
