@@ -85,7 +85,7 @@ def test_exporting_one_assignment_keeps_the_others(graded, blank, tmp_path):
         workshop(course, "export", "--assignment", name, "--canvas", "canvas.csv", "--auto-only")
     assert ",A,7.50,30.00," in (course / "grades-canvas-stacks.csv").read_text()
     assert ",A,2.56,," in (course / "grades-canvas-estimation.csv").read_text()
-    for start in ("student01_1001,stacks,graded,12,", "student01_1001,estimation,graded,15,"):
+    for start in ("student01_1001,stacks,graded,12,", "student01_1001,estimation,graded,21,"):
         assert start in (course / "grades.csv").read_text()
 
 
