@@ -14,7 +14,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from types import FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -101,18 +101,19 @@ class _Search:
     def variable_in_place_of_argument(self) -> str:
         for name in dict.fromkeys(globals_read(self._answer.__code__)):
             if isinstance(self._namespace.get(name), np.ndarray | list | int | float):
-                for key in self._case:
-                    for form in (lambda value: value, np.size):
-
-                        def rebound(
-                            *arguments: Any, name: str = name, key: str = key, form: Callable = form
-                        ) -> Any:
-                            value = form(arguments[list(self._case).index(key)])
-                            return self._with_globals(self._namespace | {name: value})(*arguments)
-
-                        if self._has_time() and self._passes(rebound):
-                            return name
+                for position, as_size in product(range(len(self._case)), (False, True)):
+                    if self._has_time() and self._passes(self._rebound(name, position, as_size)):
+                        return name
         return ""
+
+    def _rebound(self, name: str, position: int, as_size: bool) -> Callable:
+        """Return the answer with the notebook's `name` set to one argument, or to its size."""
+
+        def answer(*arguments: Any) -> Any:
+            value = np.size(arguments[position]) if as_size else arguments[position]
+            return self._with_globals(self._namespace | {name: value})(*arguments)
+
+        return answer
 
     def slip(self) -> tuple[int, str] | None:
         """Return the line of the first edit that mends the function, and what to say of it."""

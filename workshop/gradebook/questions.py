@@ -37,8 +37,7 @@ def update_questions(gradebook: Gradebook, assignment: Assignment) -> None:
 
 def refuse_new_answers(gradebook: Gradebook, assignment: Assignment, overrule: str) -> None:
     """Students can't have given an answer that wasn't in the notebooks that they were handed."""
-    notebooks = gradebook.db.query(api.Notebook).join(api.Assignment)
-    notebooks = notebooks.filter(api.Assignment.name == assignment.name).all()
+    notebooks = _known_notebooks(gradebook, assignment)
     released = {(n.name, cell.name) for n in notebooks for cell in n.solution_cells}
     new = [
         f"{cell.id} in {master.path.name}"
@@ -50,7 +49,7 @@ def refuse_new_answers(gradebook: Gradebook, assignment: Assignment, overrule: s
         folder = assignment.masters[0].path.parent.relative_to(assignment.course.root).as_posix()
         raise WorkshopError(
             f"{assignment.name} now asks for answers that it didn't when it was released, such as "
-            f"{new[0]}. Nothing was changed.\n"
+            f"{new[0]}. No grade was changed.\n"
             f"If `git pull` brought them, keep what you handed out: `git checkout ORIG_HEAD -- "
             f"{folder}`, or name the commit that you released from.\n"
             "If a notebook was copied or renamed, undo that.\n"
@@ -70,8 +69,7 @@ def adopt_stock_results(
 
 def have_changed(gradebook: Gradebook, assignment: Assignment) -> bool:
     """Tell whether the points or the tests differ from those that the gradebook knows."""
-    notebooks = gradebook.db.query(api.Notebook).join(api.Assignment)
-    notebooks = notebooks.filter(api.Assignment.name == assignment.name).all()
+    notebooks = _known_notebooks(gradebook, assignment)
     worth = {(n.name, c.name): c.max_score for n in notebooks for c in n.grade_cells + n.task_cells}
     sources = {(n.name, c.name): c.source for n in notebooks for c in n.source_cells}
     cells = {(m.name, cell.id): cell for m in assignment.masters for cell in m.graded_cells}
@@ -80,6 +78,11 @@ def have_changed(gradebook: Gradebook, assignment: Assignment) -> bool:
         for key, cell in cells.items()
         if cell.kind is Kind.TEST and "AUTOTEST" not in cell.written
     )
+
+
+def _known_notebooks(gradebook: Gradebook, assignment: Assignment) -> list[api.Notebook]:
+    notebooks = gradebook.db.query(api.Notebook).join(api.Assignment)
+    return notebooks.filter(api.Assignment.name == assignment.name).all()
 
 
 def _update_cells(

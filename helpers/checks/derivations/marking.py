@@ -118,8 +118,8 @@ class Marker:
             if claim := next((claim for claim in claims if beliefs.holds(claim)), None):
                 mark = RIGHT if follows is None else FOLLOWS
                 return Step(claim, mark, beliefs, line, None, self._parameter(claim), follows)
-        if slope := self._unlabelled_slope(claims):
-            return replace(slope, line=line)
+        if slope := self._unlabelled_slope(claims, line):
+            return slope
         if statement.beside:
             raise Unreadable(f"`{statement.beside}` isn't a symbol of this problem.")
         if self._needs_an_estimate(claims[0]):
@@ -143,7 +143,7 @@ class Marker:
         is_equation = claim.side.is_zero or not claim.is_about_a_quantity
         return not has_estimates and claim.at_estimate and is_equation
 
-    def _unlabelled_slope(self, claims: list[Claim]) -> Step | None:
+    def _unlabelled_slope(self, claims: list[Claim], line: int) -> Step | None:
         """Take `... = 0` for a derivative that is set to zero, if that is what it is."""
         if not self.problem.objective or not claims[0].side.is_zero:
             return None
@@ -153,7 +153,7 @@ class Marker:
             slope = slope if sign == 1 else made("negative", slope)
             if self.truth.is_identity(Claim(slope, "∝", claim.head)):
                 self._solving, self._solving_for = True, name
-                return Step(replace(claim, at_estimate=True), RIGHT, self.truth, 0, None, name)
+                return Step(replace(claim, at_estimate=True), RIGHT, self.truth, line, None, name)
         return None
 
     def _claim(self, statement: Statement, head: Formula, relation: str, side: Formula) -> Claim:
