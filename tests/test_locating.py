@@ -38,6 +38,19 @@ def tried(name, body):
             5,
             "inside the loop",
         ),
+        (
+            "normal_log_likelihood",
+            "front = -np.log(sigma) - len(x) / 2 * np.log(2 * np.pi)\n"
+            "return front - np.sum((x - mu) ** 2) / sigma**2",
+            2,
+            "Then see line 3",
+        ),
+        (
+            "map_share",
+            "long, short = k + alpha - 1, n - k + beta - 1\nreturn (long - 1) / (long + short - 2)",
+            2,
+            "two changes",
+        ),
     ],
 )
 def test_a_slip_is_located(name, body, line, kind):

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ from helpers.checks import edits
 
 # Statements that no edit needs to touch. Each edit of a plot costs a figure.
 ONLY_LOOKS = r"^(.*subplots|\w+\.(set|\w*label|\w*title|legend|grid|hist))\(.*\)$"
-Edited = Iterator[tuple[Any, ast.AST, str]]  # the node, the code around it, and the advice
 
 
 class Place(NamedTuple):
@@ -20,7 +19,14 @@ class Place(NamedTuple):
     put: Callable[[ast.expr], None]  # in place of the node
 
 
-def edited(definition: ast.FunctionDef, context: edits.Context) -> Edited:
+class Edit(NamedTuple):
+    node: Any
+    around: ast.AST  # the code to quote
+    advice: str
+    changes: Sequence[tuple[Place, ast.expr]] = ()  # none, if it moves or changes a statement
+
+
+def edited(definition: ast.FunctionDef, context: edits.Context) -> Iterator[Edit]:
     """While an item is being looked at, the tree holds its edit."""
     matter = [each for each in definition.body if not re.search(ONLY_LOOKS, ast.unparse(each))]
     places = [place for statement in matter for place in _places(statement, context)]
@@ -30,12 +36,14 @@ def edited(definition: ast.FunctionDef, context: edits.Context) -> Edited:
             is_small = isinstance(place.node, ast.Name | ast.Constant | ast.Attribute)
             is_small |= kind is edits.signs and isinstance(place.node, ast.Call)
             for edit in kind(place.node, context):
-                with _holding([(place, edit)]):
-                    yield place.node, place.parent if is_small else place.node, advice
+                with holding(changes := [(place, edit)]):
+                    yield Edit(
+                        place.node, place.parent if is_small else place.node, advice, changes
+                    )
     yield from _repeated_slips(places, context)
 
 
-def _statements(definition: ast.FunctionDef) -> Edited:
+def _statements(definition: ast.FunctionDef) -> Iterator[Edit]:
     for parent in list(ast.walk(definition)):
         block: Any = getattr(parent, "body", None)
         for position, statement in enumerate(list(block) if isinstance(block, list) else []):
@@ -44,12 +52,12 @@ def _statements(definition: ast.FunctionDef) -> Edited:
                     body = statement.body
                     statement.body = body[:-1] if taken else body[1:]
                     block.insert(put, body[taken])
-                    yield body[taken], body[taken], "should that stand inside the loop?"
+                    yield Edit(body[taken], body[taken], "should that stand inside the loop?")
                     del block[put]
                     statement.body = body
             for other, advice in _other_statements(statement):
                 block[position] = ast.fix_missing_locations(ast.copy_location(other, statement))
-                yield statement, statement, advice
+                yield Edit(statement, statement, advice)
                 block[position] = statement
 
 
@@ -63,24 +71,25 @@ def _other_statements(statement: ast.stmt) -> Iterator[tuple[ast.stmt, str]]:
             yield ast.AugAssign(target, ast.Add(), value), "what becomes of the value that it had?"
 
 
-def _repeated_slips(places: list[Place], context: edits.Context) -> Edited:
+def _repeated_slips(places: list[Place], context: edits.Context) -> Iterator[Edit]:
     """The same slip may stand in several places, such as σ for σ² throughout."""
     alike: dict[str, list[Place]] = {}
     for place in places:
         node = place.node
         if isinstance(node, ast.BinOp) and isinstance(node.right, ast.Constant):
             alike.setdefault(f"{type(node.op)} {node.right.value!r}", []).append(place)
-        elif isinstance(node, ast.Name | ast.Attribute | ast.Constant):
+        elif isinstance(node, ast.Name | ast.Attribute | ast.Constant | ast.Call):
             alike.setdefault(ast.dump(node), []).append(place)
     for advice, kind in edits.KINDS:
         for group in (group for group in alike.values() if len(group) > 1):
             for same in zip(*(kind(place.node, context) for place in group), strict=False):
-                with _holding(list(zip(group, same, strict=True))):
-                    yield group[0].node, group[0].parent, f"here and further on, {advice}"
+                with holding(changes := list(zip(group, same, strict=True))):
+                    words = f"here and further on, {advice}"
+                    yield Edit(group[0].node, group[0].parent, words, changes)
 
 
 @contextmanager
-def _holding(changes: list[tuple[Place, ast.expr]]) -> Iterator[None]:
+def holding(changes: Sequence[tuple[Place, ast.expr]]) -> Iterator[None]:
     for place, edit in changes:
         place.put(edits.loaded(edit, place.node))
     yield

@@ -22,7 +22,8 @@ import numpy as np
 
 from helpers.checks import edits
 from helpers.checks.calls import Outcome, call, globals_read
-from helpers.checks.editing import edited
+from helpers.checks.editing import Edit, edited, holding
+from helpers.checks.pairs import likely_pairs
 from helpers.checks.patterns import pattern_in
 from helpers.checks.verdicts import IGNORED_ARGUMENT, RIGHT, Case, Verdict, judge_cases, mistake_in
 from helpers.judging import Mistake
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 MOST_EDITS = 2500
 MOST_WORK = 1_000_000  # function calls in all the edits together, so a slow answer gets fewer
+MOST_PAIRS = 100
 FRESH_SEED = 1
 
 
@@ -82,13 +84,21 @@ class _Search:
         verdict: Verdict,
         deadline: float,
     ) -> None:
-        assert verdict.case and verdict.outcome
+        assert verdict.case
         self._question, self._answer, self._cases = question, answer, cases
-        self._case, self._value, self._deadline = verdict.case, verdict.outcome.value, deadline
-        self._namespace = _own_copy(answer) | {"__numpy": np}
-        self._wrong_results = {repr(self._value)}
+        self._namespace, self._deadline = _own_copy(answer) | {"__numpy": np}, deadline
         self.copy = self._with_globals(self._namespace)
-        self._work, self._first = _work_of(lambda: self.mistake(self.copy, self._case))
+        telling = (c for c in cases if not _hides_slips(c) and self._has_unnamed_mistake(c))
+        self._case = next(telling, verdict.case) if _hides_slips(verdict.case) else verdict.case
+        self._calling, outcome = _work_of(lambda: self._call(self.copy, self._case))
+        self._judging, self._first = _work_of(
+            lambda: mistake_in(outcome, question.judge, self._case)
+        )
+        self._value, self._wrong_results = outcome.value, {repr(outcome.value)}
+
+    def _has_unnamed_mistake(self, case: Case) -> bool:
+        mistake = self.mistake(self.copy, case)
+        return getattr(mistake, "right", None) is not None and not mistake.name
 
     def mistake(self, function: Callable, case: Case) -> Any:
         return mistake_in(self._call(function, case), self._question.judge, case)
@@ -125,37 +135,51 @@ class _Search:
         if not isinstance(definition := tree.body[0], ast.FunctionDef):
             return None
         definition.decorator_list = []
-        work = self._work
-        if is_near := self._near_test(self._first):
-            work = _work_of(lambda: self._call(self.copy, self._case))[0]
-        all_edits = edited(definition, self._context(definition))
-        for node, whole, advice in islice(all_edits, min(MOST_EDITS, MOST_WORK // work)):
+        is_near = self._near_test(self._first)
+        work = self._calling + (0 if is_near else self._judging)
+        most = min(MOST_EDITS, MOST_WORK // work)
+        unmended: list[tuple[Edit, np.ndarray]] = []
+        for edit in islice(edited(definition, self._context(definition)), most):
             if not self._has_time():
-                break
-            with contextlib.suppress(_TooLong, SyntaxError, TypeError, ValueError, NameError):
-                if self._is_mended(tree, work, is_near):
-                    text = " ".join((ast.get_source_segment(source, whole) or "").split())
-                    place = f", in `{text.replace('`', '')}`" if len(text) <= 90 else ""
-                    end = "" if advice.endswith("?") else "."
-                    words = f"The slip seems to be in line {node.lineno}{place}: {advice}{end}"
-                    return node.lineno, words
+                return None
+            is_mended, value = self._try(tree, work, is_near)
+            if is_mended:
+                return edit.node.lineno, f"The slip seems to be in {_place(edit, source)}"
+            if edit.changes and (numbers := _numbers(value)).size == _numbers(self._value).size:
+                unmended.append((edit, numbers))
+        if not is_near:
+            return None
+        results = [numbers for _, numbers in unmended]
+        pairs = likely_pairs(_numbers(self._value), results, _numbers(self._first.right))
+        for pair in pairs[: min(MOST_PAIRS, most)]:
+            first, second = sorted((unmended[i][0] for i in pair), key=lambda e: e.node.lineno)
+            if first.node is second.node:
+                continue
+            with holding([*first.changes, *second.changes]):
+                if self._has_time() and self._try(tree, work, is_near)[0]:
+                    places = dict.fromkeys(_place(edit, source) for edit in (first, second))
+                    words = "It seems to need two changes. See " + " Then see ".join(places)
+                    return first.node.lineno, words
         return None
 
-    def _is_mended(self, tree: ast.Module, work: int, is_near: Callable | None) -> bool:
-        scope: dict[str, Any] = {}
-        exec(compile(tree, "<edited>", "exec"), self._namespace, scope)
-        (function,) = scope.values()
+    def _try(self, tree: ast.Module, work: int, is_near: Callable | None) -> tuple[bool, Any]:
+        """Return whether the edited function is right, and its result in the case that failed."""
         loops = any(isinstance(n, ast.While | ast.comprehension | ast.For) for n in ast.walk(tree))
-        quick = _limited(function, 20_000 + 20 * work) if loops else function
-        outcome = self._call(quick, self._case)
-        if outcome.error or (is_near and not is_near(outcome.value)):
-            return False
-        if (result := repr(outcome.value)) in self._wrong_results:
-            return False
-        if mistake_in(outcome, self._question.judge, self._case):
-            self._wrong_results.add(result)
-            return False
-        return self._passes(_limited(function, 10**6) if loops else function)
+        with contextlib.suppress(_TooLong, SyntaxError, TypeError, ValueError, NameError):
+            scope: dict[str, Any] = {}
+            exec(compile(tree, "<edited>", "exec"), self._namespace, scope)
+            (function,) = scope.values()
+            quick = _limited(function, 20_000 + 20 * work) if loops else function
+            outcome = self._call(quick, self._case)
+            if outcome.error or (is_near and not is_near(outcome.value)):
+                return False, outcome.value
+            if (result := repr(outcome.value)) in self._wrong_results:
+                return False, outcome.value
+            if mistake_in(outcome, self._question.judge, self._case):
+                self._wrong_results.add(result)
+                return False, outcome.value
+            return self._passes(_limited(function, 10**6) if loops else function), outcome.value
+        return False, None
 
     def _near_test(self, mistake: Any) -> Callable[[Any], bool] | None:
         """If the judge said which value it wanted, most edits can be turned down without it."""
@@ -163,11 +187,8 @@ class _Search:
             return None
 
         def is_near(value: Any, wanted: Any = mistake.right) -> bool:
-            try:
-                sizes = np.abs(np.ravel(np.array(value, float)))
-                return bool(np.allclose(sizes, np.abs(np.ravel(wanted)), 0.01, 1e-9))
-            except (TypeError, ValueError, OverflowError):
-                return False
+            sizes, right = np.abs(_numbers(value)), np.abs(_numbers(wanted))
+            return sizes.size == right.size > 0 and bool(np.allclose(sizes, right, 0.01, 1e-9))
 
         return is_near if is_near(self._value, mistake.found) else None
 
@@ -213,6 +234,25 @@ class _Search:
 
     def _has_time(self) -> bool:
         return time.perf_counter() < self._deadline
+
+
+def _hides_slips(case: Case) -> bool:
+    """With one sample, or an argument of 0 or 1, a lost factor or term may not show."""
+    return any(np.size(v) == 1 if np.ndim(v) else v in (0, 1) for v in case.values())
+
+
+def _place(edit: Edit, source: str) -> str:
+    text = " ".join((ast.get_source_segment(source, edit.around) or "").split())
+    quoted = f", in `{text.replace('`', '')}`" if len(text) <= 90 else ""
+    end = "" if edit.advice.endswith("?") else "."
+    return f"line {edit.node.lineno}{quoted}: {edit.advice}{end}"
+
+
+def _numbers(value: Any) -> np.ndarray:
+    """Return a result as a flat array, which is empty if the result isn't numbers."""
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        return np.ravel(np.array([] if value is None else value, float))
+    return np.empty(0)
 
 
 def _own_copy(answer: FunctionType) -> dict[str, Any]:

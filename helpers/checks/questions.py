@@ -5,6 +5,7 @@ through the question's `verdict`. They differ only in how they call the answer.
 """
 
 import os
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -20,7 +21,7 @@ from helpers.display import publish, show
 from helpers.judging import ROUNDED
 
 MakeCases = Callable[[np.random.RandomState], list[Case]]
-SEARCH_SECONDS = 0.3  # that a student waits at most, while we look for their slip
+SEARCH_SECONDS = 0.35  # after a check starts, we stop looking for the slip
 
 
 class BaseQuestion(ABC):
@@ -45,11 +46,12 @@ class BaseQuestion(ABC):
 
     def try_on(self, answer: Any, *arguments: Any, **options: Any) -> Verdict:
         """Return the verdict that `check` would show."""
+        deadline = time.perf_counter() + SEARCH_SECONDS
         cases = self.cases(*arguments, **options)
         verdict = self.verdict(lambda case: self.call(answer, case), cases)
         if verdict.state != NOT_YET or os.environ.get("NBGRADER_EXECUTION"):
             return verdict
-        return self.explained(answer, cases, verdict, SEARCH_SECONDS)
+        return self.explained(answer, cases, verdict, deadline - time.perf_counter())
 
     def check(self, answer: Any, *arguments: Any, **options: Any) -> None:
         """Try `answer` and say how it did. This raises only while nbgrader is grading."""
