@@ -1,4 +1,4 @@
-"""Ride durations from the trip files of the NYC Taxi & Limousine Commission (TLC)."""
+"""Rides from the trip files of the NYC Taxi & Limousine Commission (TLC)."""
 
 import io
 import re
@@ -40,16 +40,19 @@ TRIP_COLUMNS = {
 COLUMNS = TRIP_COLUMNS | {"duration": "duration(in)?(min|mins|minutes)?"}
 
 
-def read_durations(source: str | Path) -> np.ndarray:
-    """Return the durations in minutes from a path or URL. Raises ValueError, naming the cause."""
+def read_rides(source: str | Path) -> pd.DataFrame:
+    """Return each ride's `minutes` and, from a trip file, its `miles` and a number for its `route`.
+
+    `source` is a path or a URL. Raises ValueError, naming the cause.
+    """
     try:
         with TemporaryDirectory() as folder:
             table = _read(_local_copy(source, Path(folder)))
         _count_incomplete(source, table)
-        minutes = _clean_trips(table) if "duration" not in table else _own_durations(table)
+        rides = _clean_trips(table) if "duration" not in table else _own_durations(table)
     except (ValueError, OSError) as error:
         raise ValueError(f"{source}: {error}") from None
-    return minutes
+    return rides
 
 
 def _count_incomplete(source: str | Path, table: pd.DataFrame) -> None:
@@ -118,29 +121,32 @@ def _needed_columns(columns: list[str]) -> dict[str, str]:
     raise ValueError(f"missing the column {', '.join(missing)} (or a `duration` in minutes).")
 
 
-def _own_durations(table: pd.DataFrame) -> np.ndarray:
+def _own_durations(table: pd.DataFrame) -> pd.DataFrame:
     table = table.dropna()
     minutes = _numbers(table["duration"])
     _refuse(table["duration"], ~np.isfinite(minutes) | (minutes <= 0), "a positive duration")
     if minutes.empty:
         raise ValueError("no ride left: the `duration` column is empty.")
-    return minutes.to_numpy(float)
+    return pd.DataFrame({"minutes": minutes, "miles": np.nan, "route": np.nan})
 
 
-def _clean_trips(table: pd.DataFrame) -> np.ndarray:
+def _clean_trips(table: pd.DataFrame) -> pd.DataFrame:
     seconds = _seconds(table["tpep_pickup_datetime"], table["tpep_dropoff_datetime"])
+    start, end = _numbers(table["PULocationID"]), _numbers(table["DOLocationID"])
+    miles = _numbers(table["trip_distance"])
     rules = {
-        "start in Manhattan": _numbers(table["PULocationID"]).isin(MANHATTAN_ZONES),
-        "end in Manhattan": _numbers(table["DOLocationID"]).isin(MANHATTAN_ZONES),
+        "start in Manhattan": start.isin(MANHATTAN_ZONES),
+        "end in Manhattan": end.isin(MANHATTAN_ZONES),
         "have rate code 1": _numbers(table["RatecodeID"]) == STANDARD_RATE,
-        "have a distance above 0": _numbers(table["trip_distance"]) > 0,
+        "have a distance above 0": miles > 0,
         "last between 6 s and an hour": (seconds > SHORTEST_SECONDS) & (seconds < LONGEST_SECONDS),
     }
     kept = np.logical_and.reduce(list(rules.values()))
     if not kept.any():
         counts = ", ".join(f"{passed.sum():,} {rule}" for rule, passed in rules.items())
         raise ValueError(f"no ride left after cleaning. Of {len(table):,} rides, {counts}.")
-    return seconds[kept].to_numpy(float) / 60
+    rides = {"minutes": seconds / 60, "miles": miles, "route": 1000 * start + end}
+    return pd.DataFrame(rides)[kept]
 
 
 def _numbers(column: pd.Series) -> pd.Series:
