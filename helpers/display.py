@@ -15,6 +15,15 @@ from helpers.plain import checksum, plain
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WITHOUT_WIDGETS = "Run this cell to get its controls."
+# When a notebook is reopened with a new kernel, JupyterLab ignores a widget's plain text, and shows
+# an error that has no child elements. This style, saved beside the widget, shows the text instead.
+WHEN_REOPENED = f"""<style class="live-output">
+.jp-OutputArea-child:has(.live-output) {{ display: none }}
+.jp-OutputArea:has(.live-output) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {{
+  visibility: hidden; white-space: nowrap; overflow: hidden;
+  &::before {{ content: "{WITHOUT_WIDGETS}"; visibility: visible }}
+}}
+</style>"""
 
 
 def publish(bundle: dict[str, Any], alt: str = "") -> None:
@@ -41,6 +50,7 @@ class LiveOutput:
             publish(bundle | _view(ipywidgets.VBox([controls, self._area])), alt)
             self.update(bundle)
         else:
+            publish({"text/html": WHEN_REOPENED})
             publish(_view(controls) | {"text/plain": WITHOUT_WIDGETS})
             self._handle = display(bundle, raw=True, metadata=self._metadata, display_id=True)
 

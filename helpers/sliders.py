@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import StepPatch
 
 from helpers.display import LiveOutput, figure_bundle
 from helpers.plots import histogram
+
+NOTEBOOK_ONLY = "notebook-only"  # the website leaves out a title with this gid
 
 
 class Slider(NamedTuple):
@@ -22,6 +25,7 @@ def explore(draw: Callable[..., object], alt: str, **sliders: Slider) -> None:
     """Call `draw(ax, **values)` whenever a slider moves.
 
     The picture is an ordinary output, so it still shows when a saved notebook is opened again.
+    If `draw` returns a score to be raised, the website's coarser sliders include its best position.
     """
     import ipywidgets  # slow to import
 
@@ -47,15 +51,20 @@ def fit_by_hand(x: np.ndarray, model: Callable[..., Any], alt: str, **sliders: S
     """Draw `model(**values)`, a SciPy distribution, over the rides, and keep the best score."""
     values, counts = np.unique(x, return_counts=True)
     grid = np.linspace(-10, x.max(), 400)
+    bars: Any = histogram(x, Figure().subplots())
+    heights, edges, _ = bars.patches[0].get_data()
     scores = []
 
-    def draw(ax: Axes, **parameters: float) -> None:
+    def draw(ax: Axes, **parameters: float) -> float:
         distribution = model(**parameters)
         scores.append(np.average(distribution.logpdf(values), weights=counts))
-        histogram(x, ax)
+        # Many times quicker than drawing the histogram anew.
+        ax.add_artist(StepPatch(heights, edges, facecolor="lightgray", lw=0, label="rides"))
         ax.plot(grid, distribution.pdf(grid), label="your model")
-        ax.set_ylim(0, 1.35 * ax.patches[0].get_path().vertices[:, 1].max())  # type: ignore
-        ax.set_title(f"Log-likelihood per ride: {scores[-1]:.4f}    Your best: {max(scores):.4f}")
+        ax.set(xlabel=bars.get_xlabel(), ylabel=bars.get_ylabel(), ylim=(0, 1.35 * heights.max()))
+        ax.set_title(f"Log-likelihood per ride: {scores[-1]:.4f}", loc="left")
+        ax.set_title(f"Your best: {max(scores):.4f}", loc="right", gid=NOTEBOOK_ONLY)
         ax.legend(loc="upper right")
+        return scores[-1]
 
     explore(draw, alt, **sliders)
