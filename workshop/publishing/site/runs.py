@@ -1,0 +1,96 @@
+"""Running the solved notebooks for the website. A run is kept until its sources change."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
+
+from workshop import HELPERS, WorkshopError
+from workshop.course.folders import CONFIG_FILE, Course
+from workshop.course.master import Kind, Master, MasterCell, read_notebook
+from workshop.files import digest, files_in, write
+from workshop.publishing.notebook_runs import run_notebook
+
+SLIDER_SECONDS = 3  # of CPU time, for one figure
+SLIDER_BYTES = 500_000  # compressed, for all the figures of a page
+
+Outputs = dict[int, list[NotebookNode]]  # by the index of the master's cell
+
+
+def outputs_of(course: Course, master: Master) -> Outputs:
+    assignment = master.path.parent.name
+    support, notebook = course.support_files(assignment), _solved(course, master)
+    code = [*files_in(HELPERS).values(), *files_in(Path(__file__).parent).values()]
+    stamp = digest(
+        [cell.source for cell in notebook.cells], list(support), *support.values(), *code
+    )
+    kept = course.root / "build" / "site-runs" / assignment / master.path.name
+    if not kept.exists() or read_notebook(kept).metadata.get("workshop") != stamp:
+        _run(notebook, support, master)
+        notebook.metadata.workshop = stamp
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=kept.parent) as folder:  # other runs write here too
+            write(Path(folder, kept.name), nbformat.writes(notebook))
+            Path(folder, kept.name).replace(kept)
+    return _outputs(read_notebook(kept))
+
+
+def unexpected_errors(master: Master, outputs: Outputs) -> dict[MasterCell, str]:
+    return {
+        cell: f"{master.path}: a cell fails with {output.ename}: {output.evalue}."
+        for cell in master.cells
+        for output in outputs.get(cell.index, [])
+        if output.output_type == "error" and not cell.tagged("raises-exception")
+    }
+
+
+def _run(notebook: NotebookNode, support: dict[str, bytes], master: Master) -> None:
+    # It runs elsewhere, so that what it writes lands on nothing of the instructor's.
+    with TemporaryDirectory() as folder:
+        for name, data in support.items():
+            write(Path(folder, name), data)
+        try:
+            run_notebook(notebook, Path(folder))
+        except (CellTimeoutError, DeadKernelError) as error:
+            raise WorkshopError(f"{master.path}: {error}\nMend it and try again.") from None
+    errors = unexpected_errors(master, _outputs(notebook))
+    # A lesson may show an error on purpose, but a model answer has no reason to fail.
+    if any(cell.kind is not Kind.PROVIDED for cell in errors):
+        raise WorkshopError("\n".join([*list(errors.values())[:3], "Mend it and try again."]))
+
+
+def _outputs(notebook: NotebookNode) -> Outputs:
+    return {c.metadata["index"]: c.outputs for c in notebook.cells if "index" in c.metadata}
+
+
+def _solved(course: Course, master: Master) -> NotebookNode:
+    """Return the code, with the model answers and the visible tests, and our own cells."""
+    code = [cell for cell in master.cells if cell.is_code and cell.kind is not Kind.SET_UP]
+    opening = "from workshop.publishing.site import kernel as _site\n_website = _site.Website()"
+    if master.of_kind(Kind.SET_UP):
+        figures = sum(len(re.findall(r"\b(explore|fit_by_hand)\(", c.solution)) for c in code)
+        budget = _slider_seconds(course), SLIDER_BYTES // max(figures, 2)
+        opening += f"\n_website.take_over_helpers(_site.Budget{budget})"
+    cells, titles = [new_code_cell(opening)], True
+    for cell in code:
+        if titles == (cell.tagged("target") and not cell.tagged("public")):
+            titles = not titles
+            cells.append(new_code_cell(f"_website.keep_titles = {titles}"))
+        source = cell.solution if cell.kind is Kind.ANSWER else cell.released.source
+        metadata = {"index": cell.index, "tags": ["raises-exception"]}
+        cells.append(new_code_cell(source, metadata=metadata))
+    return new_notebook(cells=cells)
+
+
+def _slider_seconds(course: Course) -> float:
+    seconds = course.config.Workshop.get("slider_seconds", SLIDER_SECONDS)
+    if not isinstance(seconds, int | float) or not 0 <= seconds <= 60:
+        raise WorkshopError(
+            f"c.Workshop.slider_seconds in {CONFIG_FILE} is {seconds!r}. "
+            "Make it a number from 0 to 60."
+        )
+    return seconds
