@@ -68,7 +68,7 @@ def test_no_position_leaves_a_trace_on_the_next(draw):
     found = recorded(draw, n=Slider(0, 15, 0, 1))["frames"]
     for n in (12, 13, 14):
         draw(ax := frames.new_axes(), n)
-        assert found[n] == frames.frame(ax, True) | {"score": None}
+        assert found[n] == frames.frame(ax) | {"score": None}
 
 
 def test_other_figures_are_pictures_and_a_failure_is_one_frame():
@@ -123,5 +123,5 @@ def test_a_picture_for_a_phone_keeps_its_letters_legible(kind):
         ax.twinx().plot(X)
     found = stills.stills(figure, keep_titles=True)
     assert found["narrow"]["width"] < 450 < found["wide"]["width"]
-    assert (found["narrow"]["height"] > 800) == (kind == "panels")
+    assert (found["narrow"]["height"] > 500) == (kind == "panels")
     assert list(figure.get_size_inches()) == [9, 3]

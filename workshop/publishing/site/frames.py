@@ -20,7 +20,7 @@ from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Affine2D
 
 from workshop.markup.formulas import typeset
-from workshop.publishing.site import NOTEBOOK_ONLY
+from workshop.publishing.site.stills import titles_of
 
 WIDTH, HEIGHT = 1000, 600
 DPI = 144  # two units to a point
@@ -41,7 +41,7 @@ def is_plain(ax: Axes) -> bool:
     return figure.axes == [ax] and ax.get_aspect() == "auto" and not (any(extras) or has_mesh)
 
 
-def frame(ax: Axes, keep_titles: bool) -> dict[str, Any]:
+def frame(ax: Axes) -> dict[str, Any]:
     axes = {"x": _axis(ax, ax.xaxis), "y": _axis(ax, ax.yaxis)}  # this settles the limits
     drawn = [*ax.collections, *ax.patches, *ax.lines, *ax.artists]
     artists = [each for each in ax.get_children() if each in drawn]
@@ -50,14 +50,10 @@ def frame(ax: Axes, keep_titles: bool) -> dict[str, Any]:
         if isinstance(text, Annotation):
             text.update_positions(_Notes())
             artists += filter(None, [text.arrow_patch])
-    titles = [
-        _words(text.get_text())
-        for text in ax.get_children()
-        if isinstance(text, Text) and text not in ax.texts and text.get_gid() != NOTEBOOK_ONLY
-    ]
+    titles = [_words(title.get_text()) for title in titles_of(ax)]
     legend = ax.get_legend()
     return axes | {
-        "title": " ".join(filter(None, titles)) if keep_titles else "",
+        "title": " ".join(filter(None, titles)),
         "shapes": _shapes(sorted(artists, key=lambda artist: artist.get_zorder())),
         "texts": [_text(text) for text in texts if text.get_text()],
         "legend": _legend(legend) if legend else [],

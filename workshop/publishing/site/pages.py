@@ -131,7 +131,7 @@ class Page:
         for output in shown:
             self._output(output)
         if cell.tagged("demonstration") and not (asks and len(shown) == 1):
-            self._folded("code", code)
+            self._folded("code", f"{{.no-search}}\n{code}")
 
     def _output(self, output: NotebookNode) -> None:
         data = output.get("data", {})

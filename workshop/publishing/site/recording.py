@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from workshop.publishing.site import frames, stills
 from workshop.publishing.site.grid import Position, best_positions, steps_of, thinned
@@ -83,7 +82,7 @@ class _Camera:
     def __init__(self, draw: Callable[..., object], names: list[str], keep_titles: bool) -> None:
         self._draw, self._names, self._keep_titles = draw, names, keep_titles
         self._blank_axes: Callable[[], Axes] = frames.new_axes
-        self._describe: Callable[[Axes, bool], dict[str, Any]] = self._describe_if_plain
+        self._describe: Callable[[Axes], dict[str, Any]] = self._describe_if_plain
         self._is_plain = True
 
     def choose_method(self, trials: list[Position]) -> None:
@@ -106,23 +105,23 @@ class _Camera:
             ax, score = self._drawn(position)
         except Exception as error:
             return {"error": type(error).__name__}
-        return self._describe(ax, self._keep_titles) | {"score": score}
+        stills.drop_titles(ax.figure, self._keep_titles)
+        return self._describe(ax) | {"score": score}
 
-    def _drawn(self, position: Position) -> tuple[Axes, float | None]:
+    def _drawn(self, position: Position) -> tuple[Any, float | None]:
         ax = self._blank_axes()
         result = self._draw(ax, **dict(zip(self._names, position, strict=True)))
         is_score = isinstance(result, Real) and not isinstance(result, bool) and isfinite(result)
         return ax, float(f"{result:.9g}") if is_score else None
 
-    def _describe_if_plain(self, ax: Axes, keep_titles: bool) -> dict[str, Any]:
+    def _describe_if_plain(self, ax: Axes) -> dict[str, Any]:
         if frames.is_plain(ax):
-            return frames.frame(ax, keep_titles)
+            return frames.frame(ax)
         self._is_plain = False
-        return _as_picture(ax, keep_titles)
+        return _as_picture(ax)
 
 
-def _as_picture(ax: Any, keep_titles: bool) -> dict[str, Any]:
-    stills.drop_titles(ax.figure, keep_titles)
+def _as_picture(ax: Any) -> dict[str, Any]:
     stills.lay_out_for_phone(ax.figure)
     return {"picture": stills.picture(ax.figure, dpi=130)}
 
@@ -141,9 +140,7 @@ def _wiped(ax: Any) -> Axes:
             set_scale("linear")  # and with it the usual ticks
     ax.set_autoscale_on(True)
     ax.viewLim.set_points(np.array([[0.0, 0.0], [1.0, 1.0]]))
-    for text in ax.get_children():
-        if isinstance(text, Text):  # a title
-            text.set_text("")
+    stills.drop_titles(ax.figure, keep_titles=False)
     return ax
 
 

@@ -6,6 +6,7 @@ import io
 import warnings
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
@@ -28,15 +29,16 @@ def stills(figure: Figure, keep_titles: bool) -> dict[str, Any]:
 
 def drop_titles(figure: Figure, keep_titles: bool) -> None:
     """Leave out those that are only for notebooks, and the rest too unless they are to be kept."""
-    for text in figure.findobj(Text):
-        if text.get_gid() == NOTEBOOK_ONLY:
-            text.set_text("")
-    if not keep_titles:
-        if figure.get_suptitle():
-            figure.suptitle("")
-        for ax in figure.axes:
-            for side in ("left", "center", "right"):
-                ax.set_title("", loc=side)
+    for title in (title for ax in figure.axes for title in titles_of(ax)):
+        if title.get_gid() == NOTEBOOK_ONLY or not keep_titles:
+            title.set_text("")
+    if figure.get_suptitle() and not keep_titles:
+        figure.suptitle("")
+
+
+def titles_of(ax: Axes) -> list[Text]:
+    """Return the left, the middle and the right one."""
+    return [each for each in ax.get_children() if isinstance(each, Text) and each not in ax.texts]
 
 
 def picture(figure: Figure, dpi: int) -> dict[str, Any]:
@@ -55,7 +57,9 @@ def lay_out_for_phone(figure: Figure) -> None:
     places = {ax: spec for ax in figure.axes if (spec := ax.get_subplotspec())}
     panels = list(dict.fromkeys(places.values()))  # twin axes share one
     width, height = figure.get_size_inches()
-    if len(places) < len(figure.axes) or len({spec.get_gridspec() for spec in panels}) != 1:
+    # A colour bar, or a panel that spans several others, belongs where its author put it.
+    is_grid = all(s.num1 == s.num2 and s.get_topmost_subplotspec() == s for s in panels)
+    if not (panels and is_grid) or len(places) < len(figure.axes):
         figure.set_size_inches(PHONE_INCHES, max(PANEL_INCHES, height * PHONE_INCHES / width))
         figure.set_layout_engine(figure.get_layout_engine() or "tight")
     else:
@@ -73,7 +77,5 @@ def lay_out_for_phone(figure: Figure) -> None:
                 height += LEGEND_ROW_INCHES * len(legend.get_texts())
         figure.set_size_inches(PHONE_INCHES, height)
         figure.set_layout_engine("constrained")
-    for ax in figure.axes:
-        for text in ax.get_children():
-            if isinstance(text, Text) and text not in ax.texts:  # one of the three titles
-                text.set(fontsize=11, wrap=True)
+    for title in [*figure.texts, *(title for ax in figure.axes for title in titles_of(ax))]:
+        title.set(fontsize=11, wrap=True)

@@ -45,7 +45,9 @@ def note_passages(app: Any, document: nodes.document, name: str) -> None:
         if not anchor["ids"]:
             anchor["ids"].append(f"passage-{len(passages)}")
         heading = text if isinstance(node, nodes.title) else heading
-        passages.append([anchor["ids"][0], node.tagname, heading, text])
+        bold = " | ".join(map(words, node.findall(nodes.strong)))
+        pieces = text.split("\n") if isinstance(node, nodes.literal_block) else [text]
+        passages += [[anchor["ids"][0], node.tagname, heading, each, bold] for each in pieces]
     title = app.env.titles[name].astext()
     pages[name] = {"address": app.builder.get_target_uri(name), "title": title}
     pages[name]["passages"] = passages

@@ -8,12 +8,13 @@ function element(tag, className = "", ...children) {
 
 /** The words of a query as patterns, and all of them as a phrase. "Q-Q" finds "Q–Q" and "QQ". */
 function patternsOf(query) {
-  const words = query.slice(0, 200).match(/[\p{L}\p{N}]+(?:\.\p{N}+)*/gu) ?? [];
+  const words = query.slice(0, 200).match(/[\p{L}\p{N}]+(?:\.\p{N}+|[-–]\p{L}+)*/gu) ?? [];
   const gap = "[^\\p{L}\\p{N}]";
   const spelt = words.map((word) => {
     const stem = word.replace(/(?<=\p{L}{3})s$/iu, "");
     const ending = /\p{N}$/u.test(stem) ? "(?!\\p{N})" : stem.length > 2 ? "\\p{L}*" : "(?!\\p{L})";
-    return [...stem].map((letter) => letter.replace(".", "\\.")).join("[-–]?") + ending;
+    const letters = [...stem].map((letter) => ({ ".": "\\.", "-": " ?", "–": " ?" })[letter] ?? letter);
+    return letters.join("[-–]?") + ending;
   });
   const pattern = (source) => new RegExp(`(?<![\\p{L}\\p{N}])${source}`, "giu");
   return { words: spelt.map(pattern), phrase: pattern(spelt.join(`${gap}+`)) };

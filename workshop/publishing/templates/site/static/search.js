@@ -8,9 +8,10 @@ const has = (text, pattern) => prose(text).search(pattern) >= 0;
 /** The pages that hold all the words, best first, each with its best passages. */
 function search({ words, phrase }) {
   const results = PAGES.map((page) => {
-    const passages = page.passages.map(([id, kind, heading, text]) => {
+    const passages = page.passages.map(([id, kind, heading, text, bold]) => {
       const share = words.filter((word) => has(text, word)).length / words.length;
-      const score = WEIGHTS[kind] * (has(text, phrase) ? 10 : share === 1 ? 2 : share / 100);
+      const match = has(text, phrase) ? 10 : share === 1 ? 2 : share / 100;
+      const score = WEIGHTS[kind] * match * (has(bold, phrase) ? 3 : 1); // bold defines a term
       return { id, kind, heading, text, score, isWhole: share === 1 };
     });
     const isFound = words.every((word) => passages.some(({ text }) => has(text, word)));
