@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from sample_class import derivations
+from sample_class import derivations, prose
 from sample_class.answers import RIGHT, WRONG
 
 Notebook = dict  # as JSON holds it
@@ -49,7 +49,7 @@ def solve(notebook: Notebook, bodies: dict[str, str | None] | None = None) -> No
 
 
 def typical_work(notebook: Notebook, student: int) -> Notebook:
-    """Mostly right, with the usual mistakes. No two students' code or prose is the same."""
+    """Mostly right, with the usual mistakes. No two students' code is the same."""
     chance = random.Random(f"{student} {list(answer_cells(notebook))}")
     bodies: dict[str, str | None] = {}
     for name in answer_cells(notebook):
@@ -61,7 +61,7 @@ def typical_work(notebook: Notebook, student: int) -> Notebook:
             steps = slipped if luck < 0.3 else chance.choice(derivations.RIGHT[name])
             bodies[name] = f"{steps}\n# by student {student}"
         elif name not in RIGHT:
-            bodies[name] = f"Student {student} finds that $\\hat\\theta = \\frac1N\\sum_i x_i$."
+            bodies[name] = prose.written_answer(name, chance)
         else:
             wrong = [body for _, body in WRONG[name]]
             usual = chance.choice([wrong[0], chance.choice(wrong)])

@@ -1,13 +1,14 @@
-"""The feedback, the class report and the formgrader, in a real browser."""
+"""The feedback, the class report and the desk, on hostile work, in a real browser."""
 
 import re
 import shutil
-import subprocess
 
 import pytest
+from browsing import answer_shown, mark_with, pages_of, press, running_desk
 from playwright.sync_api import expect
-from support import ENVIRONMENT, code, command, grades, prose, workshop
+from support import code, grades, prose, workshop
 
+from sample_class.demo import photo
 from sample_class.students import solve, write_zip
 
 ATTACK = (
@@ -35,15 +36,16 @@ def graded(released, blank, tmp_path_factory):
             blank, {"fit_normal": "return 1, x[0]"}
         ),
     }
+    files["student03_1003_3_a.ipynb"] = solve(blank, {"normal_steps": None})
+    files["student03_1003_4_steps.png"] = photo()
     workshop(course, "grade", write_zip(course / "class.zip", files.items()))
     return course
 
 
-def visit(browser, address):
-    page, requests = browser.new_page(), []
-    page.on("requestfinished", lambda request: requests.append(request.url))
-    page.goto(address)
-    return page, requests
+@pytest.fixture
+def visit(browser):
+    with pages_of(browser) as visit:
+        yield visit
 
 
 def assert_nothing_ran(page):
@@ -51,63 +53,70 @@ def assert_nothing_ran(page):
     assert page.locator("[onerror], a[href^='javascript:window'], img[src^='http']").count() == 0
 
 
-def test_feedback(graded, browser):
+def test_feedback(graded, visit):
     address = (graded / "feedback" / STUDENT / "estimation/feedback.html").as_uri()
-    page, requests = visit(browser, address)
+    page = visit(address)
     assert_nothing_ran(page)
-    assert requests == [address]
+    assert page.requests == [address]
     text = page.inner_text("body")
     assert "5 of 82 automatic points" in text and "The mistake: divided by N − 1" in text
     assert "<script>window.ran = 1</script>" in text and "read from <img src=x" in text
     assert page.locator("mfrac:visible").count() == 1
     assert page.locator("img[alt^='The figure']").evaluate("image => image.naturalWidth") > 500
-    assert not re.search("seed=|Marking guide|log_densities", page.content())
+    assert not re.search(
+        r"seed=|Marking guide|log_densities|hint\(|normal_judgement", page.content()
+    )
 
 
-def test_the_class_report(graded, browser):
-    page, _ = visit(browser, (graded / "reports/estimation.html").as_uri())
+def test_the_class_report(graded, visit):
+    page = visit((graded / "reports/estimation.html").as_uri())
     assert_nothing_ran(page)
     text = page.inner_text("body")
-    assert re.search(r"50%\s+divided by N − 1\s+fit_normal", text)
-    assert "fit_normal: returns [1, 17.6]" in text and "raises ValueError" in text
-    assert re.search(r"plot_normal_fit\s+100%", text)
+    assert re.search(r"33%\s+divided by N − 1\s+.*fit_normal", text)
+    assert "returns [1, 17.6]" in text and "raises ValueError" in text
+    assert re.search(r"plot_normal_fit\s+5 of 5\s+100%", text)
 
 
-def test_a_mark_and_a_comment_reach_the_export(graded, browser, tmp_path):
+def test_both_pages_fit_a_phone(graded, visit):
+    for path in (f"feedback/{STUDENT}/estimation/feedback.html", "reports/estimation.html"):
+        page = visit((graded / path).as_uri(), viewport={"width": 360, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_written_answer_and_a_derivation_are_marked_at_the_desk(graded, visit, tmp_path):
     course = shutil.copytree(graded, tmp_path / "course")
-    arguments = command("mark", "--no-browser", "--port", 0)
-    with subprocess.Popen(
-        arguments, cwd=course, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
-            root = address.partition("/formgrader")[0]
-            assert "/login" in browser.new_page().request.get(f"{root}/formgrader/api/students").url
-            page, requests = visit(browser, address)
-            page.get_by_role("link", name="3_1_normal").wait_for()
-            handed_in = page.request.get(
-                f"{root}/formgrader/api/submitted_notebooks/estimation/3_1_normal"
-            )
-            ours = next(each["id"] for each in handed_in.json() if each["student"] == STUDENT)
-            page.goto(f"{root}/formgrader/submissions/{ours}/", wait_until="networkidle")
-            assert_nothing_ran(page)
-            assert all(url.startswith(root) for url in requests)
-            expect(page.get_by_text("Marking guide").first).to_be_visible()
-            assert page.locator("img[src^='data:image/png']").count() == 1
-            for field, text in [
-                ("#normal_judgement", "3.5"),
-                ("#normal_judgement-comment", "And σ?"),
-            ]:
-                with page.expect_response(lambda response: response.request.method == "PUT"):
-                    page.fill(field, text)
-                    page.locator(field).blur()
-        finally:
-            server.terminate()
+    with running_desk(course) as (link,):
+        page = visit(link)
+        answer_shown(page)
+        expect(page.locator("#rubric")).to_contain_text("log likelihood")
+        expect(page.locator("#question")).to_contain_text("normal_steps = r")
+        press(page, "f")
+        expect(page.locator("#loaded img")).to_be_visible()
+        press(page, "1", "Enter")
+        expect(page.locator("#question")).to_contain_text("Written answer 3.1")
+        shown = answer_shown(page)
+        while "window.ran" not in page.inner_text("#work"):
+            press(page, "ArrowRight")
+            shown = answer_shown(page, other_than=shown)
+        press(page, "w")
+        expect(page.locator("#loaded")).to_contain_text("ValueError")
+        assert_nothing_ran(page)
+        assert page.locator(".figures img").count() == 1
+        mark_with(page, "p", *"3.5", "Escape", "c", *"And why?")
+        press(page, "ArrowLeft")
+        expect(page.locator("#work")).to_contain_text("window.ran")
+        press(page, "n")
+        page.click("#names")
+        page.get_by_role("button", name="as they saved it").click()
+        expect(page.locator("#loaded")).to_contain_text("window.ran")
+        assert_nothing_ran(page)
+        assert all(url.startswith(link.rsplit("/", 2)[0]) for url in page.requests)
 
     workshop(course, "override", STUDENT, "fit_normal", "1")
     workshop(course, "grade", "--force")
-    row = grades(course)[STUDENT]
-    assert (row["manual_points"], row["total"]) == ("3.5", "9.5")
-    feedback = (course / "feedback" / STUDENT / "estimation/feedback.html").read_text()
-    assert "And σ?" in feedback and "9.5 of 100 points" in feedback
+    rows = grades(course)
+    assert (rows[STUDENT]["manual_points"], rows[STUDENT]["total"]) == ("3.5", "9.5")
+    row = rows["student03_1003"]
+    assert (row["normal_steps_log_likelihood"], row["normal_steps_slope_sigma"]) == ("2", "0")
+    assert "And why?" in (course / "feedback" / STUDENT / "estimation/feedback.html").read_text()
     assert not any("Marking guide" in p.read_text() for p in course.glob("autograded/*/*/*.ipynb"))

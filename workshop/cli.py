@@ -24,6 +24,8 @@ app = typer.Typer(
 Assignment = Annotated[str | None, Option(help="Only this assignment.")]
 STUDENT_HELP = "As in grades.csv, or the id in the LMS."
 Student = Annotated[str, Argument(help=STUDENT_HELP)]
+By = Annotated[str, Option(help="Who decided, for the history.")]
+Why = Annotated[str, Option(help="The reason, for the history.")]
 
 
 @app.command()
@@ -99,31 +101,43 @@ def grade(
 @app.command()
 def mark(
     assignment: Assignment = None,
+    marker: Annotated[list[str] | None, Option(help="Print a link for this marker too.")] = None,
     port: int = 8890,
     browser: Annotated[bool, Option(help="Open the page.")] = True,
+    new_links: Annotated[bool, Option("--new-links", help="End all earlier links.")] = False,
 ) -> None:
-    """Mark the written answers in nbgrader's formgrader."""
+    """Open the marking desk, for written answers and for grades in doubt."""
     from workshop.commands import mark
 
-    mark.run(assignment, port, browser)
+    mark.run(assignment, marker or [], port, browser, new_links)
 
 
 @app.command()
-def override(student: Student, question: str, points: float, assignment: Assignment = None) -> None:
+def override(
+    student: Student,
+    question: str,
+    points: str,
+    assignment: Assignment = None,
+    by: By = "instructor",
+    why: Why = "",
+) -> None:
     """Set a student's points for one question."""
     from workshop.commands import decide
 
-    decide.override(student, question, points, assignment)
+    decide.override(student, question, points, assignment, by, why)
 
 
 @app.command()
 def settle(
-    students: Annotated[list[str], Argument(help=STUDENT_HELP)], assignment: Assignment = None
+    students: Annotated[list[str], Argument(help=STUDENT_HELP)],
+    assignment: Assignment = None,
+    by: By = "instructor",
+    why: Why = "",
 ) -> None:
     """Accept the points of students who are held for review, or as unreadable."""
     from workshop.commands import decide
 
-    decide.settle(students, assignment)
+    decide.settle(students, assignment, by, why)
 
 
 @app.command()

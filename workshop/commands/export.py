@@ -64,7 +64,7 @@ def run(
             for sheet, found in filled.items():
                 _save(own, course.root, names[0], sheet, found)
         for assignment, grades in graded.grades.items():
-            write_reports(assignment, grades)
+            write_reports(gradebook, assignment, grades)
 
 
 def _save(own: OwnFiles, root: Path, assignment: str, sheet: Sheet, filled: Filled) -> None:

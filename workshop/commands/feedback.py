@@ -8,4 +8,4 @@ def run(only: str | None) -> None:
     with grades_here(only) as graded:
         for assignment, grades in graded.grades.items():
             refuse_unfit(grades)
-            write_reports(assignment, grades, only_stale=False)
+            write_reports(graded.gradebook, assignment, grades, only_stale=False)

@@ -58,7 +58,7 @@ def run(sandbox: Sandbox, source: Path | None, only: str | None, jobs: int, forc
             say(f"{name}: {', '.join(f'{count} {status}' for status, count in statuses)}.")
             if len(due) < len(inboxes):
                 say(f"{len(inboxes) - len(due)} had not changed since the last run.")
-            write_reports(assignment, grades, only_stale=not force)
+            write_reports(gradebook, assignment, grades, only_stale=not force)
             _say_what_is_next(grades)
 
 
@@ -124,7 +124,7 @@ def _progress_bar() -> Progress:
 
 def _say_what_is_next(grades: list[StudentGrade]) -> None:
     if held := held_by_cause(grades):
-        say("\nThese need a person. Once you agree with the points: `workshop settle STUDENT...`.")
+        say("\nThese need a person. Decide in `workshop mark`, or `workshop settle STUDENT...`.")
     for group in held:
         say(f"\n{group.summary}")
         for grade, details in group.students:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from workshop import WorkshopError
 from workshop.commands.terminal import say
@@ -16,6 +16,8 @@ from workshop.gradebook.store import Gradebook, open_gradebook
 from workshop.grading.assignment import Assignment
 from workshop.reports import feedback
 from workshop.reports.class_report import write_report
+
+NOTHING_GRADED = "Nothing has been graded yet. Run `workshop grade SOURCE` first."
 
 
 @dataclass
@@ -31,9 +33,8 @@ class Graded:
 
 @contextmanager
 def course_here() -> Iterator[Course]:
-    """Let one command at a time change the course. The lock dies with its process."""
     course = Course(Path.cwd())
-    lock = FileLock(course.root / ".workshop.lock")
+    lock = course.lock()
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -60,7 +61,7 @@ def grades_here(only: str | None) -> Iterator[Graded]:
     with course_here() as course, gradebook_of(course) as gradebook:
         grades = grades_of(course, gradebook, course.assignments(only))
         if not grades:
-            raise WorkshopError("Nothing has been graded yet. Run `workshop grade SOURCE` first.")
+            raise WorkshopError(NOTHING_GRADED)
         yield Graded(course, gradebook, grades)
 
 
@@ -72,7 +73,10 @@ def grades_of(
 
 
 def write_reports(
-    assignment: Assignment, grades: list[StudentGrade], only_stale: bool = True
+    gradebook: Gradebook,
+    assignment: Assignment,
+    grades: list[StudentGrade],
+    only_stale: bool = True,
 ) -> None:
     """Bring the feedback and the class report in line with the grades."""
     with assignment.course.own_files() as own:
@@ -80,4 +84,4 @@ def write_reports(
         say("Feedback:", feedback.write_zip(assignment, grades, own, only_stale))
         if left_out := [grade.student for grade in grades if not feedback.can_reply(grade)]:
             say(f"  Canvas takes none that would open for {', '.join(left_out)}: send their page.")
-        say("Class report:", write_report(assignment, grades, own, only_stale))
+        say("Class report:", write_report(gradebook, assignment, grades, own, only_stale))

@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
+from filelock import FileLock
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
@@ -68,6 +69,10 @@ class Course:
         steps = [self.folder(step, ".") for step in ("source", "release", "solution")]
         ours = [self.root, self.solutions, self.root / "build", self.gradebook_file]
         return [*filter(None, ours), *steps, *self.students_folders]
+
+    def lock(self) -> FileLock:
+        """Let one command at a time change the course. The lock dies with its process."""
+        return FileLock(self.root / ".workshop.lock")
 
     def own_files(self) -> OwnFiles:
         pages = self.folder("feedback", ".").rglob(FEEDBACK_PAGE)

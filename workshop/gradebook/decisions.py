@@ -1,8 +1,18 @@
-"""A person's decisions: settling a doubt, and overriding a score. Both survive a regrade."""
+"""A person's decisions, other than marks. They survive a regrade, and most can be undone."""
 
 from workshop import WorkshopError
-from workshop.gradebook.grades import REVIEW, UNREADABLE, StudentGrade, question_names
+from workshop.course.outline import Key, Question
+from workshop.gradebook import history, markers, marking
+from workshop.gradebook.grades import StudentGrade, status_of
+from workshop.gradebook.history import Author, Change
+from workshop.gradebook.marks import read_marks
 from workshop.gradebook.store import Gradebook
+from workshop.gradebook.tables import CHANGES
+from workshop.grading.answers import read_answers
+from workshop.grading.assignment import Assignment
+from workshop.grading.results import StudentResult
+
+RULINGS = {history.DROPPED: "dropped it", history.FULL_POINTS: "gave everyone its points"}
 
 
 def find_student(grades: list[StudentGrade], student: str) -> StudentGrade:
@@ -16,27 +26,90 @@ def find_student(grades: list[StudentGrade], student: str) -> StudentGrade:
     return found[0]
 
 
-def settle(gradebook: Gradebook, grades: list[StudentGrade]) -> None:
-    """Accept these students' points as they stand."""
-    for grade in grades:
-        if grade.status not in (REVIEW, UNREADABLE):
-            raise WorkshopError(
-                f"{grade.student} has nothing to settle: the status is {grade.status}."
-            )
-    for grade in grades:
-        grade.result.settled = grade.result.settlement()
-        gradebook.save_result(grade.assignment, grade.student, grade.result)
+def undecided(gradebook: Gradebook, assignment: str) -> dict[str, StudentResult]:
+    """Return the results that wait for a person, by their submissions' ids, in order."""
+    results = gradebook.results(assignment, with_doubts=True)
+    submissions = sorted(gradebook.submissions(assignment).items())
+    return {id: results[s] for id, s in submissions if s in results and results[s].open_doubts}
 
 
-def override(gradebook: Gradebook, grade: StudentGrade, question: str, points: float) -> None:
-    """Set one question's points, as typing them into the formgrader does."""
-    keys = {name: key for key, name in question_names(grade.questions).items()}
-    if question not in keys:
-        raise WorkshopError(f"There is no question {question!r}. Choose from: {', '.join(keys)}.")
-    notebook, cell = keys[question]
-    most = grade.questions[notebook, cell].points or 0
-    if not 0 <= points <= most:
-        raise WorkshopError(f"{question} is worth {most:g} points, so {points:g} can't be given.")
-    row = gradebook.nbgrader.find_grade(cell, notebook, grade.assignment, grade.student)
-    row.manual_score, row.needs_manual_grade = points, False
-    gradebook.db.commit()
+def settle(gradebook: Gradebook, assignment: str, student: str, author: Author) -> None:
+    """Accept a student's points as they stand."""
+    result = gradebook.results(assignment, student).get(student, StudentResult())
+    if not result.open_doubts:
+        raise WorkshopError(f"{student} has nothing to settle: the status is {status_of(result)}.")
+    result.settled = result.settlement()
+    gradebook.save_result(assignment, student, result)
+    history.record(
+        gradebook, assignment, author, history.SETTLED, "accepted the points", student=student
+    )
+
+
+def override(
+    gradebook: Gradebook,
+    assignment: Assignment,
+    student: str,
+    points: dict[Key, float | None],
+    author: Author,
+) -> None:
+    """Set the points of these cells. None takes back what a person gave."""
+    for question in assignment.questions:
+        if given := {key[1]: points[key] for key in question.keys if key in points}:
+            mark = read_marks(gradebook, question, [student]).get(student)
+            if mark is None:
+                raise WorkshopError(
+                    f"{student} has no grade for {question.id}. Run `workshop grade`."
+                )
+            (answer,) = read_answers(assignment, student, [question])
+            marking.set_points(gradebook, question, mark, given, {"answer": answer.text}, author)
+
+
+def rule(
+    gradebook: Gradebook, assignment: Assignment, question: Question, kind: str, author: Author
+) -> None:
+    """Drop a question, or give everyone its points. Its marks stay as they are, underneath."""
+    earlier = history.rulings(gradebook, assignment.name)
+    if question.keys[0] in earlier:
+        raise WorkshopError(f"Someone already {earlier[question.keys[0]].words}. Undo that first.")
+    dropped = {key for key, change in earlier.items() if change.kind == history.DROPPED}
+    others = [q for q in assignment.questions if q is not question and q.keys[0] not in dropped]
+    if kind == history.DROPPED and not any(other.points for other in others):
+        raise WorkshopError("No other question has any points, so this one can't be dropped.")
+    history.record(gradebook, question, author, kind, RULINGS[kind], [c.id for c in question.cells])
+
+
+def can_undo(change: Change) -> bool:
+    return not change.undone and change.kind not in (
+        history.UNDO,
+        history.COPY_CHOSEN,
+        history.FIRST_RUBRIC,
+    )
+
+
+def undo(gradebook: Gradebook, assignment: Assignment, change: Change, author: Author) -> None:
+    question = assignment.question(change.notebook, change.cell)
+    if not can_undo(change) or (change.cell and not question):
+        raise WorkshopError("That was undone already, or can't be undone.")
+    flag = CHANGES.update().filter_by(id=change.id).values(undone=True)
+    if question and change.kind == history.RUBRIC:
+        changes = history.in_force(gradebook, question, history.RUBRIC)
+        if change.id != changes[-1].id:
+            raise WorkshopError("The rubric has been changed again since. Undo that first.")
+        with marking.marks_following_rubric(gradebook, question):
+            gradebook.db.execute(flag)
+    elif question and change.kind == history.MARK:
+        first = marking.take_back(gradebook, question, change)[0]
+        if (
+            change.details["comment"] != first.comment
+        ):  # so that a slip of the finger loses no words
+            draft = {"comment": change.details["comment"]}
+            markers.keep_draft(gradebook, author.who, question, first.student, draft)
+    elif change.kind == history.SETTLED:
+        for student, result in gradebook.results(assignment.name, change.student).items():
+            result.settled = None
+            gradebook.save_result(assignment.name, student, result)
+    gradebook.db.execute(flag)
+    words = f"undid: {change.who} {change.words}"
+    history.record(
+        gradebook, question or assignment.name, author, history.UNDO, words, student=change.student
+    )

@@ -10,10 +10,14 @@ from nbgrader import api
 
 from workshop import WorkshopError
 from workshop.course.master import Kind, MasterCell
+from workshop.course.outline import Key
+from workshop.gradebook import history
 from workshop.gradebook.lateness import update_penalties
+from workshop.gradebook.marks import read_marks
 from workshop.gradebook.questions import have_changed
+from workshop.gradebook.rubrics import Item, rubric_of
 from workshop.gradebook.store import Gradebook
-from workshop.gradebook.tables import RESULTS
+from workshop.gradebook.tables import RESULTS, cell_rows
 from workshop.grading.assignment import Assignment
 from workshop.grading.doubts import UNREADABLE_FILE
 from workshop.grading.results import StudentResult
@@ -21,7 +25,6 @@ from workshop.submissions.originals import Inbox, open_inboxes
 
 GRADED, REVIEW, UNREADABLE = "graded", "review", "unreadable"
 MISSING, OUTDATED = "missing", "outdated"
-Key = tuple[str, str]  # a notebook and a cell in it
 
 
 @dataclass
@@ -36,6 +39,9 @@ class StudentGrade:
     out_of_range: dict[Key, float] = field(default_factory=dict)
     overridden: set[Key] = field(default_factory=set)
     comments: dict[Key, str] = field(default_factory=dict)
+    rulings: dict[Key, str] = field(default_factory=dict)  # dropped, or full points for everyone
+    rubric_items: dict[Key, dict[Item, bool]] = field(default_factory=dict)  # and if it has them
+    shows_rubric: bool = False  # to the student
     aliases: tuple[str, ...] = ()  # other ids by which an LMS may know the student
     late: bool = False
     penalty: float = 0
@@ -46,6 +52,12 @@ class StudentGrade:
         if self.status not in (GRADED, REVIEW) or not self.points.keys() >= set(keys):
             return None
         return sum(self.points[key] for key in keys)
+
+    def points_for(self, key: Key) -> float | None:
+        """Return one cell's points. A notebook that couldn't be read has none, and not 0."""
+        notebook = self.result.notebooks.get(key[0])
+        is_unread = self.status == UNREADABLE and not (notebook and notebook.file)
+        return None if is_unread else self.points.get(key)
 
     def possible(self, *kinds: Kind) -> float:
         return sum(self.questions[key].points or 0 for key in self._keys(kinds))
@@ -66,7 +78,7 @@ class StudentGrade:
     @property
     def unmarked(self) -> list[str]:
         is_open = self.status not in (MISSING, OUTDATED)
-        return [key[1] for key in self.questions if is_open and key not in self.points]
+        return [key[1] for key in self._keys(()) if is_open and key not in self.points]
 
     def remarks(self, for_student: bool) -> list[str]:
         doubts = [doubt for doubt in self.result.all_doubts if not (for_student and doubt.secret)]
@@ -77,7 +89,8 @@ class StudentGrade:
         return remarks + notes
 
     def _keys(self, kinds: tuple[Kind, ...]) -> list[Key]:
-        return [key for key, cell in self.questions.items() if not kinds or cell.kind in kinds]
+        counted = [key for key in self.questions if self.rulings.get(key) != history.DROPPED]
+        return [key for key in counted if not kinds or self.questions[key].kind in kinds]
 
 
 def question_names(questions: dict[Key, MasterCell]) -> dict[Key, str]:
@@ -93,16 +106,18 @@ def read_grades(
     name, results = assignment.name, gradebook.results(assignment.name)
     by_stock = set(gradebook.graded_by_stock(name))
     outdated = _outdated(gradebook, assignment, results, by_stock, collected)
-    update_penalties(gradebook, assignment, results.keys() - outdated)
+    rulings = {key: change.kind for key, change in history.rulings(gradebook, name).items()}
+    update_penalties(gradebook, assignment, results.keys() - outdated, rulings)
 
     questions = {(m.name, cell.id): cell for m in assignment.masters for cell in m.graded_cells}
     grades = {s: StudentGrade(s, name, questions) for s in sorted({*results, *by_stock, *outdated})}
     for student, grade in grades.items():
-        grade.result = results.get(student, grade.result)
+        grade.result, grade.rulings = results.get(student, grade.result), rulings
         grade.status = OUTDATED if student in outdated else status_of(grade.result)
         grade.late = any(notebook.late for notebook in grade.result.notebooks.values())
     current = {student: grade for student, grade in grades.items() if student not in outdated}
     _read_marks(gradebook, name, current)
+    _read_rubric_items(gradebook, assignment, current)
     _read_submissions(gradebook, name, current)
     return list(grades.values())
 
@@ -115,8 +130,8 @@ def refuse_unfit(grades: list[StudentGrade]) -> None:
         for grade in grades
         for key, mark in grade.out_of_range.items()
     ]
-    if lines:  # the formgrader lets a marker type 20 for a question worth 2
-        advice = "Correct them in `workshop mark`, which has a separate box for extra credit."
+    if lines:  # typed in the stock formgrader
+        advice = "Correct them in `workshop mark`."
         raise WorkshopError("\n".join(["Some marks are out of range:", *lines, advice]))
 
 
@@ -147,7 +162,9 @@ def absentees(gradebook: Gradebook, grades: list[StudentGrade]) -> list[StudentG
 
 
 def absent(student: str, like: StudentGrade, aliases: tuple[str, ...] = ()) -> StudentGrade:
-    return StudentGrade(student, like.assignment, like.questions, aliases=aliases)
+    return StudentGrade(
+        student, like.assignment, like.questions, rulings=like.rulings, aliases=aliases
+    )
 
 
 def _outdated(
@@ -189,7 +206,12 @@ def _read_marks(gradebook: Gradebook, assignment: str, grades: dict[str, Student
         gradebook, assignment, grades, row, columns
     ):
         given = auto if manual is None else manual
-        if manual is not None and not 0 <= manual <= (grade.questions[key].points or 0):
+        most = grade.questions[key].points or 0
+        if key in grade.rulings:
+            if grade.rulings[key] == history.FULL_POINTS:
+                grade.points[key] = most + (extra or 0)
+            continue
+        if manual is not None and not 0 <= manual <= most:
             grade.out_of_range[key] = manual
         elif given is not None and not is_open:
             grade.points[key] = given + (extra or 0)
@@ -199,6 +221,22 @@ def _read_marks(gradebook: Gradebook, assignment: str, grades: dict[str, Student
     for grade, key, (text,) in comments:
         if text:
             grade.comments[key] = text
+
+
+def _read_rubric_items(
+    gradebook: Gradebook, assignment: Assignment, grades: dict[str, StudentGrade]
+) -> None:
+    is_shown = bool(history.in_force(gradebook, assignment.name, history.RUBRIC_SHOWN))
+    for change in history.in_force(gradebook, assignment.name, history.FIRST_RUBRIC):
+        if question := assignment.question(change.notebook, change.cell):
+            items, key = rubric_of(gradebook, question).items, question.keys[0]
+            for student, mark in read_marks(gradebook, question).items():
+                grade = grades.get(student)
+                # Points that were just typed say nothing of the items, unless they are 0.
+                is_itemised = mark.change and (mark.ticked or not mark.points)
+                if grade and is_itemised and key in grade.overridden & grade.points.keys():
+                    grade.rubric_items[key] = {item: item.id in mark.ticked for item in items}
+                    grade.shows_rubric = is_shown
 
 
 def _read_submissions(
@@ -227,13 +265,5 @@ def _cells(
     table: Any,
     columns: Iterable,
 ) -> list[tuple[StudentGrade, Key, Any]]:
-    notebook, handed_in = api.SubmittedNotebook, api.SubmittedAssignment
-    query = (
-        sql.select(handed_in.student_id, api.Notebook.name, api.BaseCell.name, *columns)
-        .select_from(sql.join(table, notebook).join(handed_in).join(api.Assignment))
-        .join(api.Notebook, api.Notebook.id == notebook.notebook_id)
-        .join(api.BaseCell, api.BaseCell.id == table.cell_id)
-        .where(api.Assignment.name == assignment)
-    )
-    rows = gradebook.db.execute(query)
+    rows = gradebook.db.execute(cell_rows(table, assignment, *columns))
     return [(grades[row[0]], (row[1], row[2]), row[3:]) for row in rows if row[0] in grades]

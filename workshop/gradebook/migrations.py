@@ -14,7 +14,7 @@ from nbgrader import api
 from workshop import WorkshopError
 from workshop.course.folders import Course
 from workshop.files import digest
-from workshop.gradebook.tables import FORMAT, INDEXES, RESULTS
+from workshop.gradebook.tables import FORMAT, INDEXES, OURS, RESULTS
 from workshop.grading import doubts
 from workshop.grading.doubts import Doubt
 from workshop.grading.results import CellScore, NotebookResult, StudentResult
@@ -53,13 +53,14 @@ def prepare(course: Course) -> Path | None:
 
 
 def _stored_format(url: str) -> int:
-    """Return 0 for a gradebook that only stock nbgrader has used."""
+    """Return 0 for a gradebook that lacks some of our tables."""
     engine = sql.create_engine(url, poolclass=sql.NullPool)
     with engine.connect() as connection:
-        if not sql.inspect(connection).has_table(RESULTS.name):
+        lacking = OURS.tables.keys() - sql.inspect(connection).get_table_names()
+        if RESULTS.name in lacking:
             return 0
         formats = set(connection.scalars(sql.select(RESULTS.c.format).distinct())) - {FORMAT}
-    return max(formats, default=FORMAT)
+    return max(formats, default=0 if lacking else FORMAT)
 
 
 def _back_up(file: Path) -> Path:
@@ -73,15 +74,18 @@ def _back_up(file: Path) -> Path:
 def _bring_up_to_date(course: Course, url: str) -> None:
     with api.Gradebook(url, course.directory.course_id) as gradebook:
         gradebook.db.query(api.Assignment).first()  # fails if an old nbgrader wrote it
-        for addition in [*INDEXES, RESULTS]:
-            addition.create(gradebook.engine, checkfirst=True)  # type: ignore[attr-defined]
+        for index in INDEXES:
+            index.create(gradebook.engine, checkfirst=True)
+        RESULTS.create(gradebook.engine, checkfirst=True)
         for row in gradebook.db.execute(RESULTS.select().where(RESULTS.c.format == 1)).all():
             result = _from_format_1(
                 json.loads(row.result), Inbox(course, row.assignment, row.student)
             )
             this_row = RESULTS.update().filter_by(assignment=row.assignment, student=row.student)
             gradebook.db.execute(this_row.values(format=FORMAT, result=json.dumps(asdict(result))))
+        gradebook.db.execute(RESULTS.update().values(format=FORMAT))  # 3 only added tables
         gradebook.db.commit()
+        OURS.create_all(gradebook.engine)
 
 
 def _from_format_1(old: dict[str, Any], inbox: Inbox) -> StudentResult:

@@ -64,7 +64,8 @@ def adopt_stock_results(
     name = assignment.name
     for student in set(students).intersection(gradebook.graded_by_stock(name)):
         result = stock_result(assignment, student, gradebook.automatic_points(name, student))
-        gradebook.save_result(name, student, result)
+        with gradebook.changing(name):
+            gradebook.save_result(name, student, result)
 
 
 def have_changed(gradebook: Gradebook, assignment: Assignment) -> bool:
@@ -103,7 +104,8 @@ def _update_cells(
         if marked or any(comment.manual_comment for comment in comments):
             problem = (
                 f"The cell {cell.name} is no longer in {notebook.name}, but has marks or "
-                "comments. Put it back under that id, or first clear them in `workshop mark`."
+                "comments. Put it back under that id. To leave it out of the grades, drop it in "
+                "`workshop mark`."
             )
             db.rollback()
             raise WorkshopError(problem)

@@ -19,6 +19,8 @@ from workshop.gradebook.tables import FORMAT, RESULTS
 from workshop.grading.assignment import Assignment
 from workshop.grading.results import StudentResult
 
+DATABASE_ERRORS = (sql.exc.DatabaseError, sqlite3.DatabaseError)
+
 
 @contextmanager
 def open_gradebook(course: Course) -> Iterator["Gradebook"]:
@@ -26,7 +28,7 @@ def open_gradebook(course: Course) -> Iterator["Gradebook"]:
         gradebook = Gradebook(course)
         with gradebook.nbgrader:
             yield gradebook
-    except (sql.exc.DatabaseError, sqlite3.DatabaseError) as error:
+    except DATABASE_ERRORS as error:
         cause = str(getattr(error, "orig", error))
         advice = "Mend that, and run the same command again. What it held before is still there."
         if "no such" in cause:
@@ -36,10 +38,23 @@ def open_gradebook(course: Course) -> Iterator["Gradebook"]:
 
 class Gradebook:
     def __init__(self, course: Course) -> None:
+        self.course = course
         self.backup = prepare(course)  # the copy that was kept just now, if any
         self.nbgrader = api.Gradebook(course.directory.db_url, course.directory.course_id)
         self.db = self.nbgrader.db()
         self.db.expire_on_commit = False
+
+    @contextmanager
+    def changing(self, assignment: str) -> Iterator[None]:
+        """Commit all of a change or none, with no other process's between its reads and writes."""
+        row = sql.update(api.Assignment.__table__).filter_by(name=assignment)
+        try:
+            self.db.execute(row.values(name=assignment))  # any write takes the lock
+            yield
+            self.db.commit()
+        except BaseException:
+            self.db.rollback()
+            raise
 
     def roster(self) -> dict[str, str]:
         """Map the LMS ids that the gradebook knows to its students."""
@@ -50,14 +65,25 @@ class Gradebook:
         """Return the assignments of which it has any submission."""
         return [each.name for each in self.nbgrader.assignments if each.num_submissions]
 
-    def results(self, assignment: str) -> dict[str, StudentResult]:
-        """Return our results for the submissions that the gradebook still has."""
+    def results(
+        self, assignment: str, student: str | None = None, with_doubts: bool = False
+    ) -> dict[str, StudentResult]:
+        """Return our results for the submissions that the gradebook still has, or for some."""
+        students = _students(assignment) if student is None else [student]
+        query = (
+            RESULTS.select().filter_by(assignment=assignment).where(RESULTS.c.student.in_(students))
+        )
         rows = self.db.execute(
-            RESULTS.select().where(
-                RESULTS.c.assignment == assignment, RESULTS.c.student.in_(_students(assignment))
-            )
+            query.where(RESULTS.c.result.contains('"cause"')) if with_doubts else query
         )
         return {row.student: StudentResult.from_json(json.loads(row.result)) for row in rows}
+
+    def submissions(self, assignment: str, **columns: str) -> dict[str, str]:
+        """Map nbgrader's ids of the submissions, or of those with these values, to the students."""
+        handed_in = api.SubmittedAssignment
+        query = _students(assignment).add_columns(handed_in.id)
+        query = query.where(*(getattr(handed_in, name) == value for name, value in columns.items()))
+        return {id: student for student, id in self.db.execute(query)}
 
     def graded_by_stock(self, assignment: str) -> list[str]:
         """Return the students who have scores, and no result of ours."""
@@ -86,20 +112,22 @@ class Gradebook:
         timestamp: datetime | None,
     ) -> None:
         """Store the scores. Marks and comments stay, and are flagged only if the work changed."""
-        submission = self._submission(assignment.name, student, result)
-        submission.timestamp = timestamp or submission.timestamp
-        rows = {row.notebook_id: row for row in submission.notebooks}
-        masters = {master.name: master for master in assignment.masters}
-        for notebook in submission.assignment.notebooks:
-            row = rows.get(notebook.id) or api.SubmittedNotebook(
-                notebook=notebook, assignment=submission
-            )
-            self.db.add(row)
-            if notebook.name in result.notebooks:
-                self._save_notebook(row, masters[notebook.name], result, earlier)
-                row.flagged = bool(row.flagged or result.notebooks[notebook.name].doubts)
-        result.settled = earlier.settled
-        self.save_result(assignment.name, student, result)
+        with self.changing(assignment.name):
+            submission = self._submission(assignment.name, student, result)
+            submission.timestamp = timestamp or submission.timestamp
+            rows = {row.notebook_id: row for row in submission.notebooks}
+            masters = {master.name: master for master in assignment.masters}
+            for notebook in submission.assignment.notebooks:
+                row = rows.get(notebook.id) or api.SubmittedNotebook(
+                    notebook=notebook, assignment=submission
+                )
+                self.db.add(row)
+                if notebook.name in result.notebooks:
+                    self._save_notebook(row, masters[notebook.name], result, earlier)
+                    row.flagged = bool(row.flagged or result.notebooks[notebook.name].doubts)
+            # A person may have settled it while we were grading.
+            result.settled = self.results(assignment.name, student).get(student, earlier).settled
+            self.save_result(assignment.name, student, result)
 
     def save_result(self, assignment: str, student: str, result: StudentResult) -> None:
         keys = {"assignment": assignment, "student": student}
@@ -107,7 +135,6 @@ class Gradebook:
         self.db.execute(
             RESULTS.insert().values(**keys, format=FORMAT, result=json.dumps(asdict(result)))
         )
-        self.db.commit()
 
     def _submission(
         self, name: str, student_id: str, result: StudentResult

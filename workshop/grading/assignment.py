@@ -10,6 +10,7 @@ from pathlib import Path
 from workshop import HELPERS
 from workshop.course.folders import Course
 from workshop.course.master import Kind, Master, read_masters
+from workshop.course.outline import Question, questions_in
 from workshop.course.run_settings import read_run_settings
 from workshop.files import digest, files_in
 from workshop.submissions.originals import Inbox
@@ -25,6 +26,13 @@ class Assignment:
         self.masters = read_masters(course, name)
         self.files = course.support_files(name)
         self.settings = read_run_settings(course, name)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return [question for master in self.masters for question in questions_in(master)]
+
+    def question(self, notebook: str, cell: str) -> Question | None:
+        return next((each for each in self.questions if (notebook, cell) in each.keys), None)
 
     @cached_property
     def notebook_fingerprints(self) -> dict[Master, str]:

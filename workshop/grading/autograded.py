@@ -1,4 +1,4 @@
-"""The notebooks in nbgrader's autograded/ folder, which the formgrader and the feedback read.
+"""The notebooks in nbgrader's autograded/ folder, which markers and the feedback read.
 
 They hold no hidden test, model answer or marking guide.
 """
@@ -7,10 +7,13 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import nbformat
+
 from workshop import outputs
 from workshop.course.master import Kind, Master
 from workshop.files import digest, write
 from workshop.grading.rebuilt import Part
+from workshop.markup.pictures import inline_attachments
 from workshop.markup.safe_html import harmless
 from workshop.sandbox.machine_errors import machine_cause
 
@@ -21,7 +24,10 @@ Cell = dict[str, Any]
 AS_SAVED = "*That failed here. This is what the saved notebook shows:*"
 
 
-def notebook(master: Master, parts: list[Part], run: "NotebookRun", fingerprint: str) -> dict:
+def notebook(
+    master: Master, parts: list[Part], run: "NotebookRun", documents: str, fingerprint: str
+) -> dict:
+    """`documents` is a fingerprint of the student's PDFs, photos and the like."""
     failed_here = {
         f.part
         for f in run.failures
@@ -48,7 +54,7 @@ def notebook(master: Master, parts: list[Part], run: "NotebookRun", fingerprint:
     kept = {
         k: v for k, v in master.released.metadata.items() if k in ("kernelspec", "language_info")
     }
-    metadata = kept | {"workshop": fingerprint}
+    metadata = kept | {"documents": documents, "workshop": fingerprint}
     return {"nbformat": 4, "nbformat_minor": 4, "cells": cells, "metadata": metadata}
 
 
@@ -69,17 +75,31 @@ def written_for(path: Path, fingerprint: str) -> bool:
         return fingerprint.encode() in file.read()
 
 
+def read_cells(path: Path) -> tuple[list[Cell], str | None]:
+    """Return the cells and, if we wrote the file, its `documents`. The outputs aren't cleaned."""
+    if not path.exists():
+        return [], None
+    stored = nbformat.v4.reads(path.read_bytes())
+    cells = []
+    for cell in stored.cells:
+        labels = cell.metadata
+        cells.append(
+            {
+                "id": labels.get("nbgrader", {}).get("grade_id") or labels.get("adds_to", ""),
+                "source": inline_attachments(cell.source, cell.get("attachments")),
+                "is_code": cell.cell_type == "code",
+                "outputs": cell.get("outputs", []),
+                "is_further": "adds_to" in labels,
+            }
+        )
+    return cells, stored.metadata.get("documents")
+
+
 def read_labelled_cells(path: Path, fingerprint: str) -> dict[str, list[Cell]]:
     """Return the cells of each id. Stock nbgrader's outputs may show hidden tests, so stay out."""
-    if not path.exists():
-        return {}
     is_ours = written_for(path, fingerprint)
     labelled: dict[str, list[Cell]] = {}
-    for cell in json.loads(path.read_bytes())["cells"]:
-        labels = cell["metadata"]
-        if id := labels.get("nbgrader", {}).get("grade_id") or labels.get("adds_to"):
-            shown = filter(None, map(harmless, cell.get("outputs", []) if is_ours else []))
-            source, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
-            found = {"source": source, "is_code": is_code, "outputs": list(shown)}
-            labelled.setdefault(id, []).append(found | {"is_further": "adds_to" in labels})
+    for cell in (cell for cell in read_cells(path)[0] if cell["id"]):
+        shown = filter(None, map(harmless, cell["outputs"] if is_ours else []))
+        labelled.setdefault(cell["id"], []).append(cell | {"outputs": list(shown)})
     return labelled

@@ -103,7 +103,7 @@ class Pass:
         for check in test.hidden_checks if self._hidden else test.visible_checks:
             verdict, pictures = self._verdict(part, check)
             if test.only_checks or verdict.state != RIGHT:
-                words = outputs.display({"text/markdown": explain(check.question, verdict)})
+                words = outputs.display({"text/markdown": _words(check, verdict)})
                 shown.append(words)
                 shown += filter(
                     None, (harmless(outputs.display({"image/png": p})) for p in pictures)
@@ -126,7 +126,7 @@ class Pass:
             if (found := steps.ask(request, request, protocol.Located)).advice:
                 score.mistake = found.mistake[:80]
                 verdict = replace(verdict, advice=found.advice[:LONGEST_TEXT], line=found.line)
-                words["data"]["text/markdown"] = explain(check.question, verdict)
+                words["data"]["text/markdown"] = _words(check, verdict)
 
     def fetch_files(self) -> None:
         if not self._steps.why_stopped("files"):
@@ -175,6 +175,10 @@ class Pass:
             error = protocol.Raised(0, name[:80], message[:300])
             self.run.failures.append(Failure(part, error, self._hidden))
         return outcome
+
+
+def _words(check: Check, verdict: Verdict) -> str:
+    return explain(check.question, replace(verdict, offers_hint=False))  # feedback runs no cells
 
 
 def is_demonstration(part: Part) -> bool:

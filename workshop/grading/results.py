@@ -75,6 +75,10 @@ class StudentResult:
             result.notebooks[name] = replace(NotebookResult(**doubts(notebook)), scores=scores)
         return result
 
+    def score(self, key: tuple[str, str]) -> CellScore | None:
+        notebook = self.notebooks.get(key[0])
+        return notebook.scores.get(key[1]) if notebook else None
+
     def note_sender(self, label: Label) -> None:
         self.lms, self.lms_id, self.lms_name = label.lms, label.id, label.name
         self.reply_prefix, self.reply_file = label.reply_prefix, label.file

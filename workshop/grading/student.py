@@ -145,7 +145,7 @@ class _Submission:
             result.scores[cell.id] = run.scores.get(cell.id, unscored)
         if runs or any(score.points is None for score in result.scores.values()):
             self._work.autograded[path] = autograded.notebook(
-                master, rebuilt.parts, run, fingerprint
+                master, rebuilt.parts, run, self._work.result.documents or "", fingerprint
             )
         return result
 

@@ -32,6 +32,11 @@ def typeset(tex: str, block: bool) -> str:
     return mathml or ("<pre>{}</pre>" if block else "<code>{}</code>").format(escape(tex.strip()))
 
 
+def for_mathjax(tex: str, block: bool) -> str:
+    """Leave the formula to a page's script. Until that has run, it shows as it was typed."""
+    return f'<span data-tex="{"block" if block else "inline"}">{escape(tex)}</span>'
+
+
 def _converted(tex: str, block: bool) -> str:
     environments = re.findall(r"\\begin\{([^{}]*)\}", tex)
     if not all(re.fullmatch(ENVIRONMENTS, name) for name in environments):

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
+from workshop.files import digest
+
 FORM = r"image/(?:png|jpeg|gif|webp|bmp|svg\+xml)"
 DATA_ADDRESS = re.compile(rf"data:{FORM};base64,[A-Za-z0-9+/=]*")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg")
@@ -76,6 +78,11 @@ def file_address(name: str, data: bytes) -> str:
     except Exception:  # each format has errors of its own
         return ""
     return as_address(f"image/{form}", file.getvalue())
+
+
+def without_pictures(text: str) -> str:
+    """Put a short name in place of each picture. Different pictures stay different."""
+    return DATA_ADDRESS.sub(lambda found: f"picture-{digest(found[0])[:6]}", text)
 
 
 def as_address(form: str, data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
@@ -39,10 +40,11 @@ CODE_OR_MATH = re.compile(
         (?:(?!\\begin\{{(?P=name)\}}).)*?\\end\{{(?P=name)\}})""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+Typeset = Callable[[str, bool], str]  # from TeX, and whether it stands on a line of its own
 MARK = f"x{secrets.token_hex(8)}x"  # stands for what was taken out; nobody can type it
 
 
-def to_html(markdown: str) -> str:
+def to_html(markdown: str, typeset: Typeset = formulas.typeset) -> str:
     text, pictures = _take_out_pictures(markdown)
     if len(text) > LONGEST_TEXT or _too_deep(text):
         links = "".join(f'<img src="{found}">' for found in DATA_ADDRESS.findall(text))
@@ -50,7 +52,9 @@ def to_html(markdown: str) -> str:
             f"<pre>{escape(DATA_ADDRESS.sub('', text))}</pre>{links}", pictures
         )
     text, maths = _take_out_math(text)
-    return _put_back_pictures(_cleaner.clean(_put_back_math(_parser.render(text), maths)), pictures)
+    return _put_back_pictures(
+        _cleaner.clean(_put_back_math(_parser.render(text), maths, typeset)), pictures
+    )
 
 
 def harmless(output: object) -> Output | None:
@@ -149,11 +153,11 @@ def _take_out_math(text: str) -> tuple[str, list[tuple[str, bool]]]:
     return CODE_OR_MATH.sub(take, text), maths
 
 
-def _put_back_math(html: str, maths: list[tuple[str, bool]]) -> str:
+def _put_back_math(html: str, maths: list[tuple[str, bool]], typeset: Typeset) -> str:
     def put(found: re.Match[str]) -> str:
         if found[1] is None:  # inside a tag, as in a picture's description
             return re.sub(rf"{MARK}(\d+)m", lambda m: escape(maths[int(m[1])][0][:200]), found[0])
-        return formulas.typeset(*maths[int(found[1])])
+        return typeset(*maths[int(found[1])])
 
     return re.sub(rf"<[^<>]*>|{MARK}(\d+)m", put, html)
 
@@ -185,7 +189,12 @@ _parser.add_render_rule("image", _picture)
 _cleaner = nh3.Cleaner(
     tags={*TEXT_TAGS.split(), *formulas.TAGS.split()},
     attributes={"*": {"style"}, "a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
-    | {"font": {"color"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}}
+    | {
+        "span": {"data-tex"},
+        "font": {"color"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+    }
     | {tag: set(formulas.ATTRIBUTES.split()) for tag in formulas.TAGS.split()},
     attribute_filter=_only_own_content,
     filter_style_properties=set(STYLES.split()),

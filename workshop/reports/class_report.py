@@ -1,63 +1,81 @@
 """The class report: what should I teach again on Monday?"""
 
 import statistics
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
-from workshop.course.master import Kind
+from workshop.course.master import Kind, MasterCell
+from workshop.course.outline import Question
 from workshop.course.own_files import OwnFiles
 from workshop.files import digest
-from workshop.gradebook.grades import Key, StudentGrade, question_names
+from workshop.gradebook.grades import GRADED, StudentGrade, question_names
+from workshop.gradebook.history import DROPPED
+from workshop.gradebook.store import Gradebook
 from workshop.grading.assignment import Assignment
-from workshop.grading.results import CellScore
 from workshop.reports.feedback import facts
 from workshop.reports.feedback_items import items
 from workshop.reports.held import held_by_cause
 from workshop.reports.rendering import has_stamp, stamp, templates
+from workshop.reports.similar_prose import similar_pairs
 
 BINS = 10
 GROUPS_WITH_EXAMPLE = 15
+MOST_PAIRS = 100
 
 
 @dataclass
 class Group:
     """The students who went wrong in one way on one question."""
 
-    question: str
+    question: Question
     what: str
-    students: list[str] = field(default_factory=list)
+    students: list[str]
+    share: float
     example: str = ""
 
 
 def write_report(
-    assignment: Assignment, grades: list[StudentGrade], own: OwnFiles, only_stale: bool
+    gradebook: Gradebook,
+    assignment: Assignment,
+    grades: list[StudentGrade],
+    own: OwnFiles,
+    only_stale: bool,
 ) -> Path:
     path = assignment.course.root / "reports" / f"{assignment.name}.html"
     fingerprint = digest(*map(facts, grades))
     if only_stale and has_stamp(path, fingerprint):
         return path
-    counted = [grade for grade in grades if grade.total(auto_only=True) is not None]
-    names, possible = question_names(grades[0].questions), grades[0].possible(Kind.TEST)
-    scores = [grade.total(auto_only=True) or 0 for grade in counted]
-    totals = [total for grade in counted if (total := grade.total()) is not None]
-    mistakes, unexplained = _groups(counted, names)
-    _add_examples(assignment, counted, names, unexplained[:GROUPS_WITH_EXAMPLE])
+    possible, names = grades[0].possible(Kind.TEST), question_names(grades[0].questions)
+    scores = [score for grade in grades if (score := grade.earned(Kind.TEST)) is not None]
+    final = {grade.student: grade.earned(Kind.TEST) for grade in grades if grade.status == GRADED}
+    totals = [total for grade in grades if (total := grade.total()) is not None]
+    mistakes, unexplained = _wrong_answers(assignment, grades)
+    _add_examples(assignment, grades, unexplained[:GROUPS_WITH_EXAMPLE])
+    pairs = similar_pairs(gradebook, assignment, [grade.student for grade in grades])
     page = templates.get_template("report.html").render(
         assignment=assignment.name,
         handed_in=len(grades),
-        counted=len(counted),
+        scored=len(scores),
         possible=possible,
         median=statistics.median(scores) if scores else None,
         histogram=_histogram(scores, possible),
         finished=len(totals),
         possible_total=grades[0].possible(),
         total_histogram=_histogram(totals, grades[0].possible()),
-        questions=[_summary(counted, key, name) for key, name in names.items() if counted],
+        questions=[
+            _column(grades, question, cell) | {"name": names[question.master.name, cell.id]}
+            for question in assignment.questions
+            for cell in question.cells
+        ],
         mistakes=mistakes,
         unexplained=unexplained,
+        missed=_missed_items(assignment, grades),
         held=held_by_cause(grades),
-        struggling={g.student: s for g, s in zip(counted, scores, strict=True) if s < possible / 2},
+        to_confirm=[student for student, score in final.items() if score is None],
+        struggling={who: s for who, s in final.items() if s is not None and s < possible / 2},
+        pairs=pairs[:MOST_PAIRS],
+        pair_count=len(pairs),
     )
     own.write(path, stamp(fingerprint) + page)
     return path
@@ -70,51 +88,67 @@ def _histogram(scores: list[float], possible: float) -> list[int]:
     return counts
 
 
-def _summary(grades: list[StudentGrade], key: Key, name: str) -> dict:
-    cell = grades[0].questions[key]
-    given = [grade.points[key] for grade in grades if key in grade.points]
-    blank = sum(not score.attempted for grade in grades if (score := _score(grade, key)))
+def _column(grades: list[StudentGrade], question: Question, cell: MasterCell) -> dict:
+    """Sum up one question's column of grades.csv."""
+    key = question.master.name, cell.id
+    given = [(g, points) for g in grades if (points := g.points_for(key)) is not None]
+    blank = sum(not p and not s.attempted for g, p in given if (s := g.result.score(key)))
     return {
-        "name": name,
-        "is_test": cell.kind is Kind.TEST,
-        "worth": cell.points,
-        "passed": sum(points >= (cell.points or 0) for points in given),
-        "blank": blank,
-        "unmarked": len(grades) - len(given),
-        "mean": sum(given) / marked if (marked := len(given) - blank) > 0 else None,
+        "question": question,
+        "cell": cell,
+        "is_dropped": grades[0].rulings.get(key) == DROPPED,
+        "mean": statistics.fmean(points for _, points in given) if given else None,
+        "full": sum(points >= (cell.points or 0) for _, points in given) / max(1, len(given)),
+        "blank": blank / max(1, len(given)),
+        "unmarked": sum(key not in grade.points for grade in grades),
     }
 
 
-def _groups(grades: list[StudentGrade], names: dict[Key, str]) -> list[list[Group]]:
+def _wrong_answers(assignment: Assignment, grades: list[StudentGrade]) -> list[list[Group]]:
     """Return the wrong answers grouped by their named mistake, and the rest by how they behave."""
-    named, unnamed = defaultdict(list), defaultdict(list)
-    for grade in grades:
-        for key, name in names.items():
-            score = _score(grade, key)
-            if not score or not score.attempted or score.points == grade.questions[key].points:
+    named: list[Group] = []
+    unnamed: list[Group] = []
+    for question in assignment.questions:
+        by_name, by_behaviour = defaultdict[str, set](set), defaultdict[str, set](set)
+        counted = set()
+        for grade, key in ((grade, key) for grade in grades for key in question.keys):
+            points, score = grade.points_for(key), grade.result.score(key)
+            if points is None or score is None:
                 continue
-            if score.mistake:
-                named[name, score.mistake].append(grade.student)
-            elif score.behaviour:
-                unnamed[name, score.behaviour].append(grade.student)
-    return [
-        sorted((Group(*what, who) for what, who in found.items()), key=lambda g: -len(g.students))
-        for found in (named, unnamed)
-    ]
+            counted.add(grade.student)
+            if score.attempted and points < (grade.questions[key].points or 0):
+                found = by_name if score.mistake else by_behaviour
+                found[score.mistake or score.behaviour].add(grade.student)
+        for groups, found in [(named, by_name), (unnamed, by_behaviour)]:
+            groups += [
+                Group(question, what, sorted(who), len(who) / len(counted))
+                for what, who in found.items()
+                if what
+            ]
+    return [sorted(groups, key=lambda group: -group.share) for groups in (named, unnamed)]
 
 
-def _score(grade: StudentGrade, key: Key) -> CellScore | None:
-    notebook = grade.result.notebooks.get(key[0])
-    return notebook.scores.get(key[1]) if notebook else None
+def _missed_items(assignment: Assignment, grades: list[StudentGrade]) -> list[Group]:
+    """Return the rubric's points that answers lacked, and the faults that they had."""
+    groups = []
+    for question in assignment.questions:
+        key, students, marked = question.keys[0], defaultdict(list), Counter[str]()
+        for grade in grades:
+            for item, has_it in grade.rubric_items.get(key, {}).items():
+                is_fault = item.points <= 0 or (item.is_level and item.points < question.points)
+                what = f"**{'Had' if is_fault else 'Missed'}:** {item.text}"
+                marked[what] += 1
+                if has_it == is_fault and (is_fault or not item.is_level):
+                    students[what].append(grade.student)
+        groups += [
+            Group(question, what, who, len(who) / marked[what]) for what, who in students.items()
+        ]
+    return sorted(groups, key=lambda group: -group.share)
 
 
-def _add_examples(
-    assignment: Assignment, grades: list[StudentGrade], names: dict[Key, str], groups: list[Group]
-) -> None:
-    keys = {name: key for key, name in names.items()}
+def _add_examples(assignment: Assignment, grades: list[StudentGrade], groups: list[Group]) -> None:
     for group in groups:
-        notebook, cell = keys[group.question]
-        master = next(master for master in assignment.masters if master.name == notebook)
         grade = next(each for each in grades if each.student == group.students[0])
-        item = next(item for item in items(assignment, master, grade) if item.cell.id == cell)
-        group.example = "\n\n".join(answer["source"] for answer in item.answers)
+        found = items(assignment, group.question.master, grade)
+        answers = next(i.answers for i in found if i.question.answers == group.question.answers)
+        group.example = "\n\n".join(answer["source"] for answer in answers)

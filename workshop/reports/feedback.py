@@ -18,7 +18,10 @@ from workshop.submissions.originals import REPLY_SUFFIXES
 def facts(grade: StudentGrade) -> str:
     """Return a fingerprint of all that a page says about a grade."""
     marks = sorted(grade.points.items()), sorted(grade.overridden), sorted(grade.comments.items())
-    return digest(grade.student, grade.result, grade.status, marks, grade.late, grade.penalty)
+    rubric = grade.rubric_items, grade.shows_rubric, grade.rulings
+    return digest(
+        grade.student, grade.result, grade.status, marks, rubric, grade.late, grade.penalty
+    )
 
 
 def write_pages(

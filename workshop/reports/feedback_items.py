@@ -1,32 +1,44 @@
 """What a student's feedback says, whether it becomes a page or a notebook."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from workshop.course.master import Kind, Master, MasterCell
+from workshop.course.master import Kind, Master
+from workshop.course.outline import Question
 from workshop.gradebook.grades import GRADED, REVIEW, StudentGrade
+from workshop.gradebook.history import DROPPED, FULL_POINTS
 from workshop.grading.assignment import Assignment
 from workshop.grading.autograded import Cell, read_labelled_cells
 from workshop.grading.results import CellScore, NotebookResult
 from workshop.outputs import Output
 from workshop.reports.rendering import as_points
 
+RULINGS = {
+    DROPPED: "Your instructor has left this question out of everyone's grade.",
+    FULL_POINTS: "Your instructor has given everyone the points for this question.",
+}
+
 
 @dataclass
 class Item:
     """One question."""
 
-    cell: MasterCell
-    points: float | None  # None unless they are final
-    score: CellScore | None
-    set_by_hand: bool
-    prompt: str = ""
-    answers: list[Cell] = field(default_factory=list)
-    outputs: list[Output] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
+    question: Question
+    grade: StudentGrade
+    answers: list[Cell]
+    outputs: list[Output]  # of its tests
+
+    @property
+    def points(self) -> float | None:
+        """Return None unless they are final."""
+        given = [self.grade.points[key] for key in self.question.keys if key in self.grade.points]
+        is_final = self.grade.status == GRADED and len(given) == len(self.question.keys)
+        return sum(given) if is_final else None
 
     @property
     def standing(self) -> str:
-        most = as_points(self.cell.points)
+        most = as_points(self.question.points)
+        if self.ruling == DROPPED:
+            return "doesn't count"
         return (
             f"not final yet, of {most}"
             if self.points is None
@@ -34,20 +46,73 @@ class Item:
         )
 
     @property
-    def is_test(self) -> bool:
-        return self.cell.kind is Kind.TEST
+    def ruling(self) -> str:
+        return self.grade.rulings.get(self.question.keys[0], "")
+
+    @property
+    def set_by_hand(self) -> bool:
+        return not self.grade.overridden.isdisjoint(self.question.keys)
+
+    @property
+    def note(self) -> str:
+        if self.ruling:
+            return RULINGS[self.ruling]
+        return "Your marker set these points." * (
+            self.set_by_hand and self.question.kind is Kind.TEST
+        )
+
+    @property
+    def prompt(self) -> str:
+        prompt = self.question.prompt
+        return prompt.released.source if prompt and not self.question.is_further_test else ""
+
+    @property
+    def was_attempted(self) -> bool:
+        return all(score.attempted for score in self._scores)
+
+    @property
+    def mistake(self) -> str:
+        return "; ".join(dict.fromkeys(score.mistake for score in self._scores if score.mistake))
+
+    @property
+    def comment(self) -> str:
+        if self.question.is_further_test:
+            return ""
+        cells = self.question.answers or self.question.cells
+        keys = [(self.question.master.name, cell.id) for cell in cells]
+        return "\n\n".join(filter(None, map(self.grade.comments.get, keys)))
+
+    @property
+    def rubric(self) -> list[str]:
+        """The items give the answer away, so they show only if the instructor chose so."""
+        is_shown = self.grade.shows_rubric and self.points is not None
+        items = self.grade.rubric_items.get(self.question.keys[0], {}) if is_shown else {}
+        return [
+            f"{'✓' if has_it and item.points > 0 else '✗'} {item.text} "
+            f"({as_points(item.points) if has_it else f'0 of {as_points(item.points)}'})"
+            for item, has_it in items.items()
+            if has_it or (item.points > 0 and not item.is_level)
+        ]
 
     @property
     def visible_test(self) -> str:
         """Return the code of an instructor's own test. A check speaks for itself."""
-        source = self.cell.released.source
-        return source if self.is_test and not source.startswith("questions.") else ""
+        source = self.question.cells[0].released.source
+        return (
+            source
+            if self.question.kind is Kind.TEST and not source.startswith("questions.")
+            else ""
+        )
+
+    @property
+    def _scores(self) -> list[CellScore]:
+        return list(filter(None, map(self.grade.result.score, self.question.keys)))
 
 
 @dataclass
 class Feedback:
     grade: StudentGrade
-    notebooks: dict[str, list[Item]]  # no items for a notebook that wasn't handed in
+    notebooks: dict[Master, list[Item]]  # no items for a notebook that wasn't handed in
 
     @property
     def headline(self) -> tuple[str, str]:
@@ -79,39 +144,18 @@ def feedback_for(assignment: Assignment, grade: StudentGrade) -> Feedback:
         result = grade.result.notebooks.get(master.name)
         found = items(assignment, master, grade)
         if result and not result.file:
-            found = [item for item in found if item.set_by_hand]
-        notebooks[master.name] = found
+            found = [item for item in found if item.set_by_hand or item.ruling == FULL_POINTS]
+        notebooks[master] = found
     return Feedback(grade, notebooks)
 
 
 def items(assignment: Assignment, master: Master, grade: StudentGrade) -> list[Item]:
-    """Pair each question of a notebook with the answers that lead up to it."""
     result = grade.result.notebooks.get(master.name, NotebookResult())
     theirs = read_labelled_cells(assignment.autograded(grade.student, master), result.fingerprint)
-    found: list[Item] = []
-    waiting: list[MasterCell] = []
-    prompt = ""
-    for cell in master.cells:
-        if cell.kind is Kind.PROVIDED and not cell.is_code and not waiting:
-            prompt = cell.released.source
-        if cell.kind is Kind.ANSWER:
-            waiting.append(cell)
-        if cell.points is None:
-            continue
-        key = master.name, cell.id
-        own = waiting if cell.kind is Kind.TEST else [cell]
-        points = grade.points.get(key) if grade.status == GRADED else None
-        item = Item(cell, points, result.scores.get(cell.id), key in grade.overridden)
-        item.comments = [text for c in own if (text := grade.comments.get((master.name, c.id)))]
-        if cell.kind is Kind.TASK:
-            item.prompt = cell.released.source
-        else:
-            item.prompt = prompt
-            item.answers = [answer for c in own for answer in theirs.get(c.id, [])]
-        if cell.kind is Kind.TEST:
-            item.outputs = [
-                output for test in theirs.get(cell.id, []) for output in test["outputs"]
-            ]
-        found.append(item)
-        prompt, waiting = "", [other for other in waiting if other not in own]
+    found = []
+    for question in (each for each in assignment.questions if each.master is master):
+        own = [] if question.is_further_test else question.answers
+        answers = [answer for cell in own for answer in theirs.get(cell.id, [])]
+        tests = [t for c in question.cells if c.kind is Kind.TEST for t in theirs.get(c.id, [])]
+        found.append(Item(question, grade, answers, [o for test in tests for o in test["outputs"]]))
     return found

@@ -3,6 +3,7 @@
 import json
 import re
 
+from workshop.course.outline import notebook_title
 from workshop.outputs import Output
 from workshop.reports.feedback_items import Feedback, Item
 
@@ -14,9 +15,9 @@ def as_notebook(feedback: Feedback) -> bytes:
     if remarks := grade.remarks(for_student=True):
         top += ["**About your files**", "\n".join(f"- {_literal(remark)}" for remark in remarks)]
     cells = [_prose(*top)]
-    for name, items in feedback.notebooks.items():
+    for master, items in feedback.notebooks.items():
         absent = "" if items else "No readable copy of this notebook was handed in."
-        cells.append(_prose(f"## {_literal(name)}", absent))
+        cells.append(_prose(f"## {_literal(notebook_title(master))}", absent))
         for item in items:
             cells += _question(item)
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
@@ -24,15 +25,16 @@ def as_notebook(feedback: Feedback) -> bytes:
 
 
 def _question(item: Item) -> list[dict]:
-    cells = [_prose(f"### {_literal(item.cell.id)}: {item.standing}", item.prompt)]
+    cells = [_prose(f"### {_literal(item.question.title)}: {item.standing}", item.prompt)]
     for answer in item.answers:
         source = answer["source"]
         cells.append(_code(source, answer["outputs"]) if answer["is_code"] else _prose(source))
     if item.outputs or item.visible_test:
         cells.append(_code(item.visible_test or "# The check", item.outputs))
-    closing = [f"**Your marker says:** {comment}" for comment in item.comments]
-    if item.score and item.score.mistake:
-        closing.insert(0, f"**The mistake:** {item.score.mistake}.")
+    closing = [f"**The mistake:** {item.mistake}." * bool(item.mistake), item.note, *item.rubric]
+    closing = list(
+        filter(None, [*closing, item.comment and f"**Your marker says:** {item.comment}"])
+    )
     return [*cells, _prose(*closing)] if closing else cells
 
 

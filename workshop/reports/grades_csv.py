@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from workshop.course.master import Kind
-from workshop.gradebook.grades import UNREADABLE, StudentGrade, question_names
+from workshop.gradebook.grades import StudentGrade, question_names
 
 COLUMNS = ["student", "assignment", "status", "auto_points", "auto_max", "manual_points", "total"]
 COLUMNS += ["late", "notes"]
@@ -51,11 +51,7 @@ def row(grade: StudentGrade, auto_only: bool) -> Row:
     ]
     found = dict(zip(COLUMNS, values, strict=True))
     for key, name in question_names(grade.questions).items():
-        notebook = grade.result.notebooks.get(key[0])
-        is_unread = grade.status == UNREADABLE and not (notebook and notebook.file)
-        found["/".join(key) if name in COLUMNS else name] = (
-            None if is_unread else grade.points.get(key)
-        )
+        found["/".join(key) if name in COLUMNS else name] = grade.points_for(key)
     return found
 
 

@@ -10,7 +10,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from workshop.markup.safe_html import to_html
+from workshop.course.outline import notebook_title
+from workshop.markup.safe_html import harmless, to_html
 
 LONGEST_CODE = 20_000
 _lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
@@ -52,6 +53,8 @@ templates = jinja2.Environment(
 templates.filters |= {
     "markdown": _markdown,
     "code": _code,
+    "harmless": lambda outputs: list(filter(None, map(harmless, outputs))),
+    "notebook_title": notebook_title,
     "points": as_points,
     "percent": lambda share: f"{share:.0%}",
     "uncoloured": lambda text: re.sub(r"\x1b\[[\d;]*m", "", text),

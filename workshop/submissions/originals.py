@@ -149,6 +149,14 @@ class Inbox:
                 self._keep(receipt, data)
             self._save()
 
+    def choose(self, name: str, data: bytes) -> None:
+        """Make this the latest copy of a notebook, as putting it into submitted/ would."""
+        self.receive_submitted()
+        entry = Entry(name, len(data), lambda: data)
+        for receipt, _ in self._read(BY_HAND, [(Label(self.student, name), entry)]):
+            self._keep(receipt, data)
+        self._save()
+
     def new_in_submitted(self) -> list[tuple[Receipt, bytes]]:
         entries = notebooks_first(folder_entries(self.submitted))
         found = self._read(BY_HAND, [(Label(self.student, entry.path), entry) for entry in entries])

@@ -1,0 +1,324 @@
+"""The marking desk, asked as its script asks it. test_desk_in_browser.py uses the keys."""
+
+import re
+import shutil
+import sqlite3
+import uuid
+from contextlib import chdir, closing
+from html import unescape
+
+import pytest
+from marking_class import PDF, graded_class, resubmit
+from nbgrader.api import Gradebook
+from support import edit_source, grades, run, workshop
+
+from workshop.course.folders import Course
+from workshop.desk.server import make_app
+from workshop.desk.state import Desk
+from workshop.gradebook.store import open_gradebook
+
+pytestmark = pytest.mark.slow
+WHY = "stacks/mark/stacks/why"
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    return graded_class(tmp_path_factory.mktemp("desk") / "course")
+
+
+@pytest.fixture
+def course(graded, tmp_path):
+    return shutil.copytree(graded, tmp_path / "course")
+
+
+class Marker:
+    def __init__(self, app, secret, submissions):
+        self.client, self.secret = app.test_client(), secret
+        self.id_of = {student: id for id, student in submissions.items()}
+
+    def get(self, path, **options):
+        return self.client.get(f"/{self.secret}/{path}", **options)
+
+    def post(self, path, status=200, **data):
+        headers = {"Accept": "application/json"}
+        response = self.client.post(f"/{self.secret}/{path}", data=data, headers=headers)
+        assert response.status_code == status, response.text
+        return response.json or response.text
+
+    def open(self, student="", question=WHY):
+        return self.post(f"{question}/next?answer={self.id_of.get(student, '')}")
+
+    def save(self, shown, status=200, question=WHY, **choice):
+        hidden = dict(re.findall(r'name="(seen|version)" value="(\w+)"', shown["sheet"]))
+        data = hidden | {"sent": uuid.uuid4().hex} | choice
+        return self.post(f"{question}/{shown['answer']}/save", status, **data)
+
+    def mark(self, student, **choice):
+        return self.save(self.open(student), **choice)
+
+    def decide(self, student, path="", status=200, **data):
+        page = f"stacks/students/{self.id_of[student]}"
+        seen = re.search(r'name="seen" value="(\w+)"', self.get(page).text)[1]
+        return self.post(page + path, status, **{"seen": seen} | data)
+
+    def undo_last_change(self, status=200):
+        change = re.search(r'name="change" value="(\d+)"', self.get("stacks/history").text)[1]
+        return self.post("undo", status, change=change)
+
+
+@pytest.fixture
+def markers(course):
+    with chdir(course), open_gradebook(Course(course)) as gradebook:
+        links = {"instructor": "one", "marker_a": "two"}
+        app = make_app(Desk(gradebook, ["stacks"], links))
+        app.testing = True
+        yield [Marker(app, secret, gradebook.submissions("stacks")) for secret in links.values()]
+
+
+@pytest.fixture
+def me(markers):
+    return markers[0]
+
+
+def stored(course, student, cell="why"):
+    """Return the points and the comment, as stock nbgrader reads them."""
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
+        grade = gradebook.find_grade(cell, "stacks", "stacks", student)
+        comment = gradebook.find_comment("why", "stacks", "stacks", student).manual_comment
+        return "open" if grade.needs_manual_grade else grade.score, comment
+
+
+def text(html):
+    return " ".join(unescape(re.sub("<[^<>]*>", " ", html)).split())
+
+
+def test_each_answer_comes_once_and_similar_ones_together(course, me):
+    assert me.get("").location.endswith(f"/{WHY}/")
+    reply, order = me.open(), []
+    while "sheet" in reply:
+        order.append(re.search(r'id="names"[^>]*>([^<]*)', reply["sheet"])[1])
+        reply = me.save(reply, ticked=[0], comment="An example?")
+    assert me.get("").location.endswith("/overview")
+    # student_05 left it blank. student_08's broken file may hold an answer.
+    twins = next(names for names in order if "," in names)
+    assert sorted(twins.split(", ")) == ["student_01", "student_03"] and len(order) == 6
+    assert abs(order.index("student_02") - order.index("student_04")) == 1
+    assert abs(order.index(twins) - order.index("student_06")) == 1
+    assert stored(course, "student_03") == (1, "An example?")
+    assert grades(course)["student_01"]["total"] == "13"
+
+
+def test_two_markers_get_different_answers_and_a_clash_overwrites_nothing(course, markers):
+    first, second = markers
+    assert first.open()["answer"] != second.open()["answer"]
+    ours, theirs = first.open("student_02"), second.open("student_02")
+    assert "instructor has this answer open too" in theirs["sheet"]
+    first.save(ours, ticked=[0, 1], comment="Good.")
+    clash = second.save(theirs, 409, ticked=[0], comment="Thin.")
+    assert "3 of 3 , by instructor" in text(clash["clash"])
+    assert stored(course, "student_02") == (3, "Good.")
+    assert "Thin.</textarea>" in second.open()["sheet"]
+    second.save(theirs, ticked=[0], comment="Thin.", version=clash["version"])
+    assert stored(course, "student_02") == (1, "Thin.")
+
+
+def test_a_save_that_is_sent_twice_counts_once(course, me):
+    shown = me.open("student_02")
+    for _ in range(2):
+        me.save(shown, ticked=[1], sent="again")
+    me.post("undo")
+    assert stored(course, "student_02") == ("open", None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "points"),
+    [("2,5", 2.5), (" .5 ", 0.5), ("2/3", 2), ("0", 0)]
+    + [(typed, "open") for typed in ("1/2", "35", "-1", "nan", "1e0", "2 5", "")],
+)
+def test_typed_points(course, me, typed, points):
+    me.mark("student_02", status=422 if points == "open" else 200, points=typed)
+    assert stored(course, "student_02")[0] == points
+
+
+def test_marks_follow_the_rubric_and_all_can_be_undone(course, me):
+    me.mark("student_02", ticked=[0, 1])
+    me.mark("student_04", ticked=[0], points="1.5")
+    me.mark("student_07", ticked=[1])
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as stock:
+        stock.find_grade("why", "stacks", "stacks", "student_07").manual_score = 0.25
+        stock.db.commit()
+
+    def points():
+        return [stored(course, f"student_0{number}")[0] for number in (2, 4, 7)]
+
+    me.post(f"{WHY}/item", id=0, text="LIFO", points="0,5")
+    assert points() == [2.5, 1, 0.25]
+    me.post(f"{WHY}/item", id=1, text="", points="")
+    assert points() == [0.5, 1, 0.25]
+    me.undo_last_change()
+    me.post(f"{WHY}/item", text="No units", points="-1")
+    me.mark("student_02", ticked=[0, 1, 2], comment="Units!")
+    assert points() == [1.5, 1, 0.25]
+    me.post(f"{WHY}/item", id=0, text="LIFO", points="1")
+    assert me.id_of["student_02"] in me.post("undo")["go"]
+    assert points() == [3, 1.5, 0.25] and stored(course, "student_02")[1] is None
+    assert "Units!</textarea>" in me.open("student_02")["sheet"]
+    assert "marked again since" in me.post("undo", 422)["problem"]
+
+
+def test_a_mark_never_lands_on_work_that_nobody_saw(course, me):
+    me.mark("student_04", ticked=[0], why="Read twice")
+    single, twins = me.open("student_02"), me.open("student_01")
+    for student in ("student_02", "student_03", "student_04"):
+        resubmit(course, student, why="Calls are first in, first out.")
+    refused = me.save(single, 409, ticked=[0, 1], comment="Hm.")
+    assert "first in, first out" in refused["sheet"] and "Hm.</textarea>" in refused["sheet"]
+    assert "checked" not in refused["sheet"]
+    me.save(twins, ticked=[0])
+    assert [stored(course, f"student_0{n}")[0] for n in (1, 2, 3, 4)] == [1, *["open"] * 3]
+
+    sheet = me.open("student_04")["sheet"]
+    assert "<del> last</del>" in sheet and "<ins> first</ins>" in sheet
+    assert re.search(r"The old mark is 1 of 3 , by instructor, .* \(Read twice\)", text(sheet))
+    me.mark("student_04", points="0")
+    me.post("undo")
+    assert stored(course, "student_04")[0] == "open"
+
+
+def test_a_late_twin_starts_from_the_mark_that_was_given(course, me):
+    me.mark("student_01", ticked=[1], comment="Name it.")
+    resubmit(course, "student_09", why="For undoing.")
+    reply = me.open()
+    while "student_09" not in reply["sheet"]:
+        reply = me.post(f"{WHY}/next?after={reply['answer']}")
+    assert "An identical answer was given 2 of 3" in text(reply["sheet"])
+    assert "Name it.</textarea>" in reply["sheet"]
+
+
+def test_deciding(course, me):
+    page = me.get(f"stacks/students/{me.id_of['student_07']}").text
+    assert "two worked copies" in page and "<mark> 0</mark>" in page
+    old = re.search(r'(/copy/stacks/\w+)"[^/]*Choose old.ipynb', page)[1]
+    assert "changed meanwhile" in me.decide("student_07", old, 422, seen="stale")["problem"]
+    me.decide("student_07", old)
+    assert "it isn't valid JSON" in text(me.get("stacks/students/next", follow_redirects=True).text)
+    me.decide("student_08", status=422, accept="", **{"stacks/why": "1", "stacks/partial": "9"})
+    assert stored(course, "student_08")[0] == "open"
+    me.decide("student_08", accept="", why="Sent by mail", **{"stacks/why": "1,5"})
+    rows = grades(course)
+    assert (rows["student_07"]["status"], rows["student_07"]["auto_points"]) == ("graded", "10")
+    assert (rows["student_08"]["status"], rows["student_08"]["total"]) == ("graded", "1.5")
+    assert "instructor accepted the points the student Sent by mail" in text(
+        me.get("stacks/history").text
+    )
+    me.undo_last_change()
+    assert grades(course)["student_08"]["status"] == "unreadable"
+
+
+def test_dropping_a_question_or_giving_its_points(course, markers):
+    me, assistant = markers
+    me.mark("student_02", ticked=[0])
+    assistant.post("stacks/rule/stacks/why", 403, kind="dropped")
+
+    def totals():
+        rows = grades(course)
+        return [rows[f"student_0{number}"]["total"] for number in (1, 2, 5)]
+
+    me.post("stacks/rule/stacks/why", kind="dropped")
+    assert totals() == ["12"] * 3 and me.get("").location.endswith("/overview")
+    assert "12 of 12 points" in (course / "feedback/student_02/stacks/feedback.html").read_text()
+    assistant.undo_last_change(403)
+    me.undo_last_change()
+    me.post("stacks/rule/stacks/why", kind="full points")
+    resubmit(course, "student_09")
+    assert totals() == ["15"] * 3 and grades(course)["student_09"]["total"] == "15"
+    me.undo_last_change()
+    assert totals() == ["", "13", "12"]
+
+
+def test_a_question_that_was_given_to_a_marker_waits_for_them_alone(markers):
+    me, assistant = markers
+    me.post("stacks/rule/stacks/why", kind="assigned", marker="marker_a")
+    assert me.get("").location.endswith("/overview") and WHY in assistant.get("").location
+    assistant.mark("student_01", points="3")
+    assert "instructor 0 0 marker_a 2 5 Anyone 0" in text(me.get("overview").text)
+
+
+def test_feedback_shows_the_rubric_only_if_chosen_and_the_report_counts_it(course, me):
+    me.mark("student_01", ticked=[0])
+    me.mark("student_02", ticked=[0, 1])
+    feedback = course / "feedback/student_01/stacks/feedback.html"
+    workshop(course, "feedback")
+    assert "an example, such as" not in feedback.read_text()
+    assert re.search(r"67% Missed: an example", text((course / "reports/stacks.html").read_text()))
+    assert "stacks-feedback.zip" in me.post("stacks/export", rubric="on")
+    assert re.search(r"✓ last in, first out. \(1\) ✗ an example", text(feedback.read_text()))
+    assert "student_02,stacks,graded,12,12,3,15" in me.get("stacks/results/grades.csv").text
+
+
+def test_the_report_agrees_with_the_export(course):
+    workshop(course, "override", "student_05", "why", "3", "--by", "marker_a", "--why", "Oral")
+    workshop(course, "override", "student_01", "why", "2")
+    workshop(course, "override", "student_02", "partial", "1")
+    resubmit(course, "student_02", count="count = 1")
+    rows, report = grades(course).values(), text((course / "reports/stacks.html").read_text())
+    for name in ("why", "partial", "deletes"):
+        column = [float(row[name]) for row in rows if row[name]]
+        assert f"{name} {round(sum(column) / len(column), 2):g} of " in report
+    assert "yet to give or confirm: student_02" in report
+
+
+def test_only_a_marker_on_this_machine_gets_in(me):
+    assert me.client.get("/wrong/overview").status_code == 403
+    assert me.get("overview", headers={"Host": "example.test"}).status_code == 400
+    assert me.get("overview", headers={"Host": "localhost:9000"}).status_code == 200
+    for headers in [{"Origin": "http://localhost:9000"}, {"Sec-Fetch-Site": "same-site"}]:
+        assert me.client.post(f"/one/{WHY}/next", headers=headers).status_code == 403
+    from_a_mail = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    assert me.get("overview", headers=from_a_mail).status_code == 200
+
+
+def test_a_students_files_are_shown_without_their_names(me):
+    folder = f"stacks/students/{me.id_of['student_06']}"
+    listing = me.get(f"{folder}/files").text
+    pdf, notebook = (me.client.get(link) for link in re.findall(r'<a href="([^"]+)"', listing))
+    assert (pdf.data, pdf.mimetype) == (PDF, "application/pdf") and "notes" not in listing
+    assert notebook.mimetype == "application/octet-stream"
+    assert "For undoing." in me.get(f"{folder}/notebook/stacks").text
+
+
+def test_points_that_change_in_the_source_reach_an_open_desk(course, me):
+    shown, path = me.open("student_02"), course / "source/stacks/stacks.ipynb"
+    path.write_text(path.read_text().replace('"points": 3', '"points": 6'))
+    edit_source(path, "- 2:", "- 5:")
+    workshop(course, "grade")
+    me.save(me.save(shown, 409, ticked=[1]), ticked=[1])
+    assert stored(course, "student_02")[0] == 5
+
+
+def test_a_course_that_only_stock_nbgrader_has_graded(course):
+    for folder in ("originals", "autograded", "release"):
+        shutil.rmtree(course / folder)
+    for number in range(4, 9):
+        shutil.rmtree(course / f"submitted/student_0{number}", ignore_errors=True)
+    (course / "gradebook.db").unlink()
+    run(course, "nbgrader", "generate_assignment", "stacks")
+    run(course, "nbgrader", "autograde", "stacks")
+    with open_gradebook(Course(course)) as gradebook:
+        app = make_app(Desk(gradebook, ["stacks"], {"instructor": "one"}))
+        me = Marker(app, "one", gradebook.submissions("stacks"))
+        me.save(me.open(), points="2")
+        me.save(me.open(), points="2")
+        assert "go" in me.open()
+        assert me.get(f"stacks/students/{me.id_of['student_01']}").status_code == 200
+    assert {row["total"] for row in grades(course).values()} == {"14"}
+
+
+def test_a_gradebook_of_format_2_gains_the_tables(course):
+    workshop(course, "override", "student_01", "why", "2")
+    with closing(sqlite3.connect(course / "gradebook.db")) as old, old:
+        for table in ("mark", "change", "draft", "marker", "answer"):
+            old.execute(f"drop table workshop_{table}")
+        old.execute("update workshop_result set format = 2")
+    assert grades(course)["student_01"]["total"] == "14"
+    assert len(list(course.glob("gradebook.db.*.backup"))) == 1

@@ -1,0 +1,128 @@
+"""Marking by keyboard, in a real browser."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from browsing import answer_shown, mark_with, pages_of, press, running_desk
+from marking_class import graded_class, resubmit
+from playwright.sync_api import expect
+from support import grades
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    return graded_class(tmp_path_factory.mktemp("keys") / "course")
+
+
+@pytest.fixture
+def course(graded, tmp_path):
+    return shutil.copytree(graded, tmp_path / "course")
+
+
+@pytest.fixture
+def visit(browser):
+    with pages_of(browser) as visit:
+        yield visit
+
+
+def open_answer(page, words):
+    press(page, "l")
+    page.get_by_role("link", name=words).first.click()
+    return answer_shown(page)
+
+
+def test_two_markers_mark_and_decide_by_keyboard(course, visit):
+    with running_desk(course, "--marker", "marker_a") as links:
+        first, second = map(visit, links)
+        assert answer_shown(first) != answer_shown(second)
+        assert "student_" not in first.inner_text("body") + first.url
+        press(first, "Enter")
+        expect(first.get_by_role("status")).to_contain_text("Not saved. Tick an item")
+        press(first, "?")
+        expect(first.locator("#keys")).to_contain_text("Full marks")
+        press(first, "a", "?", "n")
+        expect(first.locator("#total")).to_have_text("–")
+        expect(first.locator("#names")).to_be_visible()
+
+        open_answer(first, "It is last in")
+        assert first.locator("#work mjx-container [data-mml-node=mfrac]").count() == 1
+        open_answer(second, "It is last in")
+        press(first, "1", "c", *"Why?", "Escape", "s")
+        expect(first.get_by_role("button", name="Reuse")).to_be_enabled()
+        mark_with(first)
+        press(second, "a", "Enter")
+        expect(second.locator("#clash")).to_contain_text("1 of 3, by instructor")
+        clashed = second.get_attribute("#sheet", "data-shown")
+        press(second, "Enter", "k")
+        answer_shown(second, other_than=clashed)
+
+        press(second, "e", *"Vivid", "Tab", *"0,5", "Enter")
+        expect(second.locator(".item")).to_have_count(3)
+        answer_shown(second)
+        marked = answer_shown(second)
+        mark_with(second, "2", "3", "r", "1")
+        press(second, "ArrowLeft")
+        expect(second.locator("#sheet")).to_have_attribute("data-shown", marked)
+        expect(second.locator("#answer")).to_contain_text("Marked: 2.5 of 3, by marker_a")
+        expect(second.get_by_label("Comment, for")).to_have_value("Why?")
+        with second.expect_navigation():
+            press(second, "u")
+        assert answer_shown(second) == marked
+        press(second, "x")
+        expect(second.get_by_label("Comment, for")).to_have_value("")
+        press(second, "o")
+        second.wait_for_url("**/overview")
+
+        for _ in range(4):
+            mark_with(first, "a")
+        press(first, "p", *"2,5", "Enter")
+        first.wait_for_url("**/overview")
+        press(first, "d")
+        for _ in range(2):
+            first.wait_for_selector("#points")
+            first.wait_for_load_state()
+            with first.expect_navigation():
+                press(first, "a")
+        expect(first.locator("main")).to_contain_text("No grade is in doubt")
+        first.get_by_role("button", name="Write the feedback").click()
+        expect(first.get_by_role("link", name="grades.csv")).to_be_visible(timeout=60_000)
+        root = links[0].rsplit("/", 2)[0]
+        assert all(url.startswith(root) for url in first.requests + second.requests)
+    rows = grades(course)
+    assert rows["student_02"]["why"] == "1" and all(row["total"] for row in rows.values())
+    assert "2.5" in {row["why"] for row in rows.values()}
+
+
+def test_nothing_is_lost_to_a_reload_a_restart_or_a_regrade(course, visit):
+    with running_desk(course) as (link,):
+        page = visit(link)
+        answer_shown(page)
+        shown = open_answer(page, "Calls are")
+        press(page, "2", "c", *"Good")
+        page.reload()  # before the draft was sent
+        assert answer_shown(page) == shown
+        expect(page.get_by_label("Comment, for")).to_have_value("Good")
+        press(page, "c", *" point")
+        expect(page.get_by_role("status")).to_have_text("Draft saved")
+    press(page, *", yes")
+    expect(page.get_by_role("status")).to_contain_text("Not saved")
+    press(page, "Enter")
+    with running_desk(course, port=urlsplit(link).port) as links:
+        assert links == [link]
+        answer_shown(page, other_than=shown)
+
+        shown = open_answer(page, "It is last in")
+        resubmit(course, "student_02", why=r"$\renewcommand{\frac}[2]{0}\frac{1}{2}$ is new.")
+        resubmit(course, "student_07", why=r"Half, or $\frac{1}{2}$.")
+        press(page, "a", "Enter")
+        expect(page.locator("#work")).to_contain_text("is new")
+        expect(page.locator("#work mjx-container")).to_have_count(1)
+        expect(page.locator("#total")).to_have_text("–")
+        while "Half, or" not in page.inner_text("#work"):
+            press(page, "ArrowRight")
+            shown = answer_shown(page, other_than=shown)
+        assert page.locator("#work [data-mml-node=mfrac]").count() == 1
+    rows = grades(course)
+    assert (rows["student_04"]["why"], rows["student_02"]["why"]) == ("2", "")
+    assert "Good point, yes" in (course / "feedback/student_04/stacks/feedback.html").read_text()

@@ -1,0 +1,171 @@
+"""What is left to do, what was done, and the way out to the feedback and the export."""
+
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from flask import Blueprint, abort, g, redirect, render_template, request, send_file, url_for
+
+from workshop import WorkshopError
+from workshop.course.master import Kind
+from workshop.desk.state import author, desk, only_instructor
+from workshop.gradebook import decisions, history, markers
+from workshop.gradebook.marks import counts_by_marker, waiting
+from workshop.grading.assignment import Assignment
+
+pages = Blueprint("overview", __name__)
+CHANGES_A_PAGE = 200
+SHEETS = ("canvas", "moodle")
+
+
+@pages.get("/")
+def start() -> Any:
+    """Lead to the next answer that waits for this marker, or else to the overview."""
+    state = desk()
+    for assignment in map(state.assignment, state.names):
+        assigned = state.assigned(assignment.name)
+        begun = [q for q in assignment.questions if markers.drafts(state.gradebook, g.marker, q)]
+        own = [q for q in assignment.questions if assigned.get(q.keys[0]) == g.marker]
+        shared = [q for q in assignment.questions if q.keys[0] not in assigned]
+        for question in [*begun, *own, *shared]:
+            if state.next_student(g.marker, question)[0]:
+                return redirect(url_for("desk.marking.page", question=question))
+    return redirect(url_for("desk.overview.page"))
+
+
+@pages.get("/overview")
+def page() -> str:
+    state = desk()
+    state.let_go(g.marker)
+    return render_template(
+        "overview.html",
+        markers=state.links,
+        parts=[_progress(state.assignment(n)) for n in state.names],
+    )
+
+
+@pages.get("/<assignment>/history")
+def changes() -> str:
+    gradebook, skip = desk().gradebook, request.args.get("skip", 0, type=int)
+    found = history.latest(gradebook, CHANGES_A_PAGE, skip, assignment=g.assignment.name)
+    submissions = {student: id for id, student in gradebook.submissions(g.assignment.name).items()}
+    older = skip + CHANGES_A_PAGE if len(found) == CHANGES_A_PAGE else None
+    return render_template("history.html", changes=found, submissions=submissions, older=older)
+
+
+@pages.post("/undo")
+def undo() -> Any:
+    """Undo the change that is named, or else this marker's last mark, and show that answer."""
+    gradebook, id = desk().gradebook, request.form.get("change", type=int)
+    own = {"who": g.marker, "kind": history.MARK, "undone": False}
+    found = history.latest(gradebook, 1, 0, **(own if id is None else {"id": id}))
+    if not found or found[0].assignment not in desk().names:
+        raise WorkshopError("You have no mark to undo.")
+    g.assignment = desk().assignment(found[0].assignment)
+    with gradebook.changing(g.assignment.name):
+        (change,) = history.latest(gradebook, 1, id=found[0].id)
+        if change.kind in (*decisions.RULINGS, history.ASSIGNED, history.RUBRIC_SHOWN):
+            only_instructor()
+        decisions.undo(gradebook, g.assignment, change, author())
+    if id is not None:
+        return {}
+    question = g.assignment.question(change.notebook, change.cell)
+    submission = next(iter(gradebook.submissions(g.assignment.name, student_id=change.student)))
+    return {"go": url_for("desk.marking.page", question=question, answer=submission)}
+
+
+@pages.post("/<assignment>/rule/<notebook>/<cell>")
+def rule() -> Any:
+    only_instructor()
+    gradebook, kind, marker = desk().gradebook, request.form["kind"], request.form.get("marker", "")
+    with gradebook.changing(g.assignment.name):
+        if kind in decisions.RULINGS:
+            decisions.rule(gradebook, g.assignment, g.question, kind, author())
+        else:
+            words = f"gave it to {marker or 'all markers'}"
+            history.record(gradebook, g.question, author(), history.ASSIGNED, words, marker)
+    return {}
+
+
+@pages.post("/<assignment>/export")
+def export() -> str:
+    only_instructor()
+    name = g.assignment.name
+    _show_rubric("rubric" in request.form)
+    arguments, lms = ["export", f"--assignment={name}"], request.form.get("lms")
+    if column := request.form.get("column", "").strip():
+        arguments.append(f"--column={column}")
+    with TemporaryDirectory() as folder:
+        if (sheet := request.files.get("sheet")) and lms in SHEETS:
+            sheet.save(path := Path(folder, f"{lms}.csv"))
+            arguments.append(f"--{lms}={path}")
+        has_worked, words = desk().run(*arguments)
+    other_sheets = [f"grades-{each}-{name}.csv" for each in SHEETS if not sheet or each != lms]
+    made = [file for file in _results() if file not in other_sheets]
+    title = "Exported" if has_worked else "Not exported"
+    return render_template("said.html", title=title, words=words, files=made if has_worked else [])
+
+
+@pages.get("/<assignment>/results/<name>")
+def result(name: str) -> Any:
+    only_instructor()
+    path = _results().get(name) or abort(404)
+    return send_file(path, as_attachment=path.suffix != ".html")
+
+
+def _results() -> dict[str, Path]:
+    root, name = desk().course.root, g.assignment.name
+    paths = [root / "grades.csv", *(root / f"grades-{lms}-{name}.csv" for lms in SHEETS)]
+    paths += [root / "reports" / f"{name}{end}" for end in ("-feedback.zip", ".html")]
+    return {path.name: path for path in paths if path.exists()}
+
+
+def _show_rubric(is_wanted: bool) -> None:
+    gradebook, name = desk().gradebook, g.assignment.name
+    with gradebook.changing(name):
+        chosen = history.in_force(gradebook, name, history.RUBRIC_SHOWN)
+        if is_wanted and not chosen:
+            history.record(
+                gradebook,
+                name,
+                author(),
+                history.RUBRIC_SHOWN,
+                "showed the rubrics in the feedback",
+            )
+        elif chosen and not is_wanted:
+            decisions.undo(gradebook, g.assignment, chosen[0], author())
+
+
+def _progress(assignment: Assignment) -> dict:
+    gradebook, name = desk().gradebook, assignment.name
+    left = {question: len(waiting(gradebook, question)) for question in assignment.questions}
+    assigned = desk().assigned(name)
+    marked, rulings = counts_by_marker(gradebook, name), history.rulings(gradebook, name)
+    rows = [
+        {
+            "question": question,
+            "left": left[question],
+            "marked": marked[key].total(),
+            "marker": assigned.get(key, ""),
+            "open_at": list(desk().pile(question).holders()),
+            "ruling": rulings.get(key),
+            "is_for_people": question.kind is not Kind.TEST
+            or left[question]
+            or marked[key]
+            or key in rulings,
+        }
+        for question in assignment.questions
+        for key in question.keys[:1]
+    ]
+    left_by_marker = Counter[str]()
+    for question, count in left.items():
+        left_by_marker[assigned.get(question.keys[0], "")] += count
+    return {
+        "name": name,
+        "rows": rows,
+        "left": left_by_marker,
+        "marked": sum(marked.values(), Counter[str]()),
+        "held": decisions.undecided(gradebook, name),
+        "shows_rubric": bool(history.in_force(gradebook, name, history.RUBRIC_SHOWN)),
+    }

@@ -1,0 +1,78 @@
+"""One question's answers, in the order of marking, and who has which in front of them."""
+
+import time
+from collections.abc import Collection
+
+from workshop.course.outline import Question
+from workshop.desk.order import similar_first
+from workshop.gradebook.marks import Mark, read_marks
+from workshop.gradebook.store import Gradebook
+from workshop.gradebook.summaries import summaries
+from workshop.grading.assignment import Assignment
+
+HELD_FOR = 180  # seconds after a page last said that it is open. A hidden tab says so once a minute
+
+
+class Pile:
+    def __init__(self, gradebook: Gradebook, assignment: Assignment, question: Question) -> None:
+        self._gradebook, self._assignment, self._question = gradebook, assignment, question
+        self._fingerprints: dict[str, str] = {}  # of each student's answer, in the order of marking
+        self._held: dict[str, tuple[str, float]] = {}  # by each marker: a fingerprint, and when
+
+    def next_for(self, marker: str, waiting: set[str], after: str, start: float) -> str | None:
+        """Return the first student past `after` whose answer waits, and is nobody else's.
+
+        A marker who is new to it goes `start` of the way in, so each gets a run of similar answers.
+        """
+        self._add(waiting)
+        others = {held for who, held in self.holders().items() if who != marker}
+        students = list(self._fingerprints)
+        position = int(start * len(students)) if others else 0
+        if after in self._fingerprints:
+            position = students.index(after) + 1
+            others.add(self._fingerprints[after])
+        in_turn = students[position:] + students[:position]
+        free = (s for s in in_turn if s in waiting and self._fingerprints[s] not in others)
+        return next(free, after if after in waiting else None)
+
+    def alike(self, mark: Mark, fingerprint: str) -> list[Mark]:
+        """Return the marks of all who have this very answer, the given one first."""
+        if self._fingerprints.get(mark.student) != fingerprint:
+            self._read([mark.student])
+        others = [
+            s for s, f in self._fingerprints.items() if f == fingerprint and s != mark.student
+        ]
+        if not others:
+            return [mark]
+        self._read(others)  # a regrade may have replaced theirs
+        others = [student for student in others if self._fingerprints[student] == fingerprint]
+        return [mark, *read_marks(self._gradebook, self._question, others).values()]
+
+    def texts(self, students: Collection[str]) -> dict[str, str]:
+        """Return these students' answers, in the order of marking."""
+        self._add(students)
+        texts = self._read(students)
+        return {student: texts[student] for student in self._fingerprints if student in texts}
+
+    def hold(self, marker: str, fingerprint: str) -> None:
+        self._held[marker] = fingerprint, time.monotonic()
+
+    def let_go(self, marker: str) -> None:
+        self._held.pop(marker, None)
+
+    def holders(self) -> dict[str, str]:
+        """Return the fingerprint of the answer that each marker has open."""
+        now = time.monotonic()
+        return {who: held for who, (held, when) in self._held.items() if now - when < HELD_FOR}
+
+    def _add(self, students: Collection[str]) -> None:
+        """Late answers go to the end, so that nobody's place in the pile moves."""
+        if new := sorted(set(students) - self._fingerprints.keys()):
+            texts = self._read(new)
+            for position in similar_first([texts[student] for student in new]):
+                self._fingerprints[new[position]] = self._fingerprints.pop(new[position])
+
+    def _read(self, students: Collection[str]) -> dict[str, str]:
+        (found,) = summaries(self._gradebook, self._assignment, [self._question], students).values()
+        self._fingerprints |= {student: each.fingerprint for student, each in found.items()}
+        return {student: each.text for student, each in found.items()}

@@ -1,0 +1,159 @@
+// The marking page: shows one answer after another, and sends each mark.
+
+import { byId, say, send } from "./desk.js";
+import * as drafts from "./drafts.js";
+import { prepare, typeset } from "./maths.js";
+
+const STILL_HERE = 30_000; // milliseconds between telling the desk that the answer is still open
+const sheet = byId("sheet");
+const trail = []; // the answers before this one
+let answer = new URLSearchParams(location.search).get("answer") ?? "";
+let theirVersion; // of the mark that ours clashed with
+
+const address = (action) => `${location.pathname}${answer}/${action}`;
+const fields = () => byId("mark").elements;
+const boxes = () => [...sheet.querySelectorAll("[name=ticked]")];
+const filledIn = () => new URLSearchParams(new FormData(byId("mark")));
+const sumOfTicked = () => boxes().reduce((sum, box) => sum + box.checked * box.dataset.points, 0);
+
+// Tries until the desk answers. No key works meanwhile: it would be meant for an unseen answer.
+async function ask(to, body, failure = "") {
+  sheet.inert = true;
+  let reply;
+  while ((reply = await send(to, body)).mayPass) {
+    say(`${failure} ${reply.problem} Trying again…`, true);
+    await new Promise((resolve) => setTimeout(resolve, drafts.RETRY));
+  }
+  sheet.inert = false;
+  say(reply.problem ? `${failure} ${reply.problem}` : "", true);
+  return reply;
+}
+
+async function show(reply) {
+  if (reply.go) {
+    sheet.inert = true;
+    return location.assign(reply.go);
+  }
+  if (!reply.sheet) return;
+  const [wasLoadedBy, showsNames] = [byId("loaded")?.dataset.by, byId("names")?.hidden === false];
+  if (byId("mark") && answer !== reply.answer) trail.push(answer);
+  answer = reply.answer;
+  history.replaceState(null, "", `?answer=${answer}`);
+  sheet.innerHTML = reply.sheet;
+  byId("names").hidden = !showsNames;
+  if (wasLoadedBy) sheet.querySelector(`[data-key="${wasLoadedBy}"]`).click();
+  showTotal();
+  await typeset(byId("answer"));
+  await typeset(byId("rubric"));
+  sheet.dataset.shown = answer;
+}
+
+async function open(query) {
+  sheet.inert = true;
+  await drafts.sendAll();
+  await show(await ask(`next?${new URLSearchParams(query)}`));
+}
+
+async function save() {
+  const body = filledIn();
+  body.set("sent", crypto.randomUUID());
+  sheet.inert = true;
+  say("Saving…");
+  await drafts.pause();
+  const reply = await ask(address("save"), body, "Not saved.");
+  if (!reply.problem || reply.sheet || reply.clash) drafts.forget(address("draft"));
+  if (!reply.problem) say("Mark saved");
+  if (reply.clash) {
+    theirVersion = reply.version;
+    byId("clash").innerHTML = reply.clash;
+    byId("clash").showModal();
+    document.activeElement.blur(); // so that a hasty Enter chooses neither
+    await typeset(byId("clash"));
+  }
+  await show(reply);
+}
+
+async function changeRubric(form) {
+  for (const row of form.querySelectorAll("[data-item]")) {
+    const [text, points] = row.children;
+    if (text.value === text.defaultValue && points.value === points.defaultValue) continue;
+    const body = new URLSearchParams({ id: row.dataset.item, text: text.value, points: points.value });
+    const { problem } = await send("item", body);
+    if (problem) return (byId("item-problem").textContent = problem);
+    [text.defaultValue, points.defaultValue] = [text.value, points.value];
+  }
+  await open({ answer });
+}
+
+function showTotal() {
+  const typed = fields().points.value.trim();
+  const sum = Math.min(Math.max(0, sumOfTicked()), byId("mark").dataset.most);
+  byId("total").value = typed || (boxes().some((box) => box.checked) ? +sum.toFixed(2) : "–");
+}
+
+function noteEdit() {
+  showTotal();
+  drafts.keep(address("draft"), filledIn());
+}
+
+const actions = {
+  full() {
+    for (const box of boxes()) box.checked = "full" in box.dataset;
+    const { most } = byId("mark").dataset;
+    fields().points.value = sumOfTicked() > most - 1e-9 && +most ? "" : +most;
+    noteEdit();
+  },
+  none() {
+    for (const box of boxes()) box.checked = false;
+    fields().points.value = "0";
+    noteEdit();
+  },
+  reuse(button) {
+    fields().comment.value = `${fields().comment.value} ${button.value}`.trim();
+    noteEdit();
+  },
+  async saveComment() {
+    if (!(await ask("comment", filledIn())).problem) await open({ answer });
+  },
+  skip: () => open({ after: answer }),
+  async back() {
+    if (!trail.length) return say("This is the first answer that you opened here.");
+    await open({ answer: trail.pop() });
+    trail.pop();
+  },
+  discard() {
+    drafts.keep(address("draft"), "");
+    open({ answer });
+  },
+  keepTheirs() {
+    drafts.keep(address("draft"), "");
+    open({ after: answer });
+  },
+  replace() {
+    fields().version.value = theirVersion;
+    save();
+  },
+};
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-does]");
+  if (button) actions[button.dataset.does](button);
+});
+
+sheet.addEventListener("input", ({ target }) => {
+  if (target.form !== byId("mark")) return;
+  if (target.name === "ticked") fields().points.value = "";
+  if (target.checked && "level" in target.dataset) {
+    for (const box of boxes()) box.checked &&= box === target || !("level" in box.dataset);
+  }
+  noteEdit();
+});
+
+sheet.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (event.target === byId("mark")) save();
+  else changeRubric(event.target);
+});
+
+setInterval(() => answer && send(address("hold")), STILL_HERE);
+open({ answer }).then(prepare); // so that the first formula is no slower than the others

@@ -1,0 +1,151 @@
+"""Reading one question's marks. nbgrader's tables hold the points and the comment; ours say how
+they came about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from workshop.course.outline import Question
+from workshop.files import digest
+from workshop.gradebook.history import DROPPED, FULL_POINTS, Change, in_force
+from workshop.gradebook.rubrics import Rubric, rubric_of
+from workshop.gradebook.store import Gradebook
+from workshop.gradebook.tables import CHANGES, MARKS, cell_rows, place
+
+
+@dataclass
+class Score:
+    """A row of nbgrader's grades."""
+
+    id: str
+    automatic: float | None
+    manual: float | None
+    is_open: bool
+    extra_credit: float | None
+
+    @property
+    def points(self) -> float | None:
+        return self.automatic if self.manual is None else self.manual
+
+
+@dataclass
+class Mark:
+    """Where one student's answer stands, marked or not."""
+
+    student: str
+    submission: str  # nbgrader's id. Links use it, as it gives no name away
+    scores: dict[str, Score] = field(default_factory=dict)  # for each of the question's cells
+    comment: str = ""
+    comment_id: str = ""
+    change: Change | None = None  # the last one, unless the stock formgrader has overruled it
+    ticked: list[int] = field(default_factory=list)
+    adjustment: float = 0
+
+    @property
+    def points(self) -> float:
+        return sum(score.points or 0 for score in self.scores.values())
+
+    @property
+    def is_open(self) -> bool:
+        return any(score.is_open for score in self.scores.values())
+
+    @property
+    def is_by_hand(self) -> bool:
+        return any(score.manual is not None for score in self.scores.values())
+
+    @property
+    def version(self) -> str:
+        """Return a fingerprint that changes whenever the mark does."""
+        scores = [(s.automatic, s.manual, s.is_open) for _, s in sorted(self.scores.items())]
+        return digest(scores, self.comment, self.ticked)
+
+
+def read_marks(
+    gradebook: Gradebook, question: Question, students: Collection[str] | None = None
+) -> dict[str, Mark]:
+    def rows(table: Any, cells: list[str], *columns: Any) -> Any:
+        query = _rows(table, question, cells, *columns)
+        chosen = api.SubmittedAssignment.student_id.in_(students or [])
+        return gradebook.db.execute(query if students is None else query.where(chosen))
+
+    marks: dict[str, Mark] = {}
+    grade, cells = api.Grade, [cell.id for cell in question.cells]
+    columns = grade.id, grade.auto_score, grade.manual_score, _is_open(question), grade.extra_credit
+    for student, _, cell, submission, *score in rows(
+        grade, cells, api.SubmittedAssignment.id, *columns
+    ):
+        marks.setdefault(student, Mark(student, submission)).scores[cell] = Score(*score)
+    comments = rows(
+        api.Comment, [question.comment_cell], api.Comment.id, api.Comment.manual_comment
+    )
+    for student, _, _, id, text in comments:
+        if student in marks:
+            marks[student].comment_id, marks[student].comment = id, text or ""
+    # A milestone that was added since has no row until the next `workshop grade`.
+    marks = {student: mark for student, mark in marks.items() if len(mark.scores) == len(cells)}
+
+    rubric, changes = rubric_of(gradebook, question), last_changes(gradebook, question, students)
+    for student, mark in marks.items():
+        _explain(mark, changes.get(student), question, rubric)
+    return marks
+
+
+def waiting(gradebook: Gradebook, question: Question) -> set[str]:
+    """Return the students whose answers a person has yet to mark."""
+    if in_force(gradebook, question, DROPPED, FULL_POINTS):
+        return set()
+    query = _rows(api.Grade, question, [cell.id for cell in question.cells])
+    query = query.with_only_columns(api.SubmittedAssignment.student_id).where(_is_open(question))
+    return set(gradebook.db.scalars(query))
+
+
+def last_changes(
+    gradebook: Gradebook, question: Question, students: Collection[str] | None = None
+) -> dict[str, Change]:
+    query = sql.select(MARKS.c.student.label("marked"), CHANGES).join_from(MARKS, CHANGES)
+    query = query.where(*(MARKS.c[column] == name for column, name in place(question).items()))
+    query = query.where(~CHANGES.c.undone)
+    if students is not None:
+        query = query.where(MARKS.c.student.in_(students))
+    return {row.marked: row for row in gradebook.db.execute(query.order_by(MARKS.c.change))}
+
+
+def counts_by_marker(gradebook: Gradebook, assignment: str) -> dict[tuple[str, str], Counter[str]]:
+    """Count, for each question, the answers whose last mark each person gave."""
+    query = sql.select(MARKS.c.notebook, MARKS.c.cell, MARKS.c.student, CHANGES.c.who).join(CHANGES)
+    query = query.where(MARKS.c.assignment == assignment, ~CHANGES.c.undone)
+    last = {row[:3]: row.who for row in gradebook.db.execute(query.order_by(MARKS.c.change))}
+    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for (notebook, cell, _), who in last.items():
+        counts[notebook, cell][who] += 1
+    return counts
+
+
+def _explain(mark: Mark, change: Change | None, question: Question, rubric: Rubric) -> None:
+    if question.milestones:
+        mark.change = change
+        mark.ticked = [
+            i for i, c in enumerate(question.cells) if mark.scores[c.id].points == c.points
+        ]
+    elif change and mark.is_by_hand:
+        ticked, adjustment = change.details["ticked"], change.details["adjustment"]
+        if mark.is_open or abs(rubric.points(ticked, adjustment) - mark.points) < 1e-5:
+            mark.change, mark.ticked, mark.adjustment = change, ticked, adjustment
+
+
+def _rows(table: Any, question: Question, cells: list[str], *columns: Any) -> sql.Select:
+    query = cell_rows(table, question.assignment, *columns)
+    return query.where(api.Notebook.name == question.master.name, api.BaseCell.name.in_(cells))
+
+
+def _is_open(question: Question) -> Any:
+    """The stock formgrader lets a marker type 20 for a question worth 2. That is no mark."""
+    grade = api.Grade
+    most = sql.case({cell.id: cell.points for cell in question.cells}, value=api.BaseCell.name)
+    is_in_range = sql.func.coalesce(grade.manual_score, 0).between(0, most)
+    has_no_points = grade.auto_score.is_(None) & grade.manual_score.is_(None)
+    return grade.needs_manual_grade | has_no_points | ~is_in_range
