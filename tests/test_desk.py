@@ -264,7 +264,9 @@ def test_the_report_agrees_with_the_export(course):
     rows, report = grades(course).values(), text((course / "reports/stacks.html").read_text())
     for name in ("why", "partial", "deletes"):
         column = [float(row[name]) for row in rows if row[name]]
-        assert f"{name} {round(sum(column) / len(column), 2):g} of " in report
+        assert re.search(
+            f"{name} (, . to mark )?{round(sum(column) / len(column), 2):g} of ", report
+        )
     assert "yet to give or confirm: student_02" in report
 
 

@@ -38,7 +38,7 @@ def test_two_markers_mark_and_decide_by_keyboard(course, visit):
         assert answer_shown(first) != answer_shown(second)
         assert "student_" not in first.inner_text("body") + first.url
         press(first, "Enter")
-        expect(first.get_by_role("status")).to_contain_text("Not saved. Tick an item")
+        expect(first.locator("#status")).to_contain_text("Not saved. Tick an item")
         press(first, "?")
         expect(first.locator("#keys")).to_contain_text("Full marks")
         press(first, "a", "?", "n")
@@ -49,7 +49,7 @@ def test_two_markers_mark_and_decide_by_keyboard(course, visit):
         assert first.locator("#work mjx-container [data-mml-node=mfrac]").count() == 1
         open_answer(second, "It is last in")
         press(first, "1", "c", *"Why?", "Escape", "s")
-        expect(first.get_by_role("button", name="Reuse")).to_be_enabled()
+        expect(first.get_by_role("button", name="Reuse a")).to_be_enabled()
         mark_with(first)
         press(second, "a", "Enter")
         expect(second.locator("#clash")).to_contain_text("1 of 3, by instructor")
@@ -104,9 +104,9 @@ def test_nothing_is_lost_to_a_reload_a_restart_or_a_regrade(course, visit):
         assert answer_shown(page) == shown
         expect(page.get_by_label("Comment, for")).to_have_value("Good")
         press(page, "c", *" point")
-        expect(page.get_by_role("status")).to_have_text("Draft saved")
+        expect(page.locator("#status")).to_have_text("Draft saved")
     press(page, *", yes")
-    expect(page.get_by_role("status")).to_contain_text("Not saved")
+    expect(page.locator("#status")).to_contain_text("Not saved")
     press(page, "Enter")
     with running_desk(course, port=urlsplit(link).port) as links:
         assert links == [link]

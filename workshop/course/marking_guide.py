@@ -19,7 +19,7 @@ ITEMS = [
         rf"{NUMBER}(?:(?:{UNIT})?\s*(?::|[-–—]\s)|{UNIT}(?: for\b)?| for\b)\s*(?P<text>.+)",
         rf"[(\[]{NUMBER}(?:{UNIT})?[)\]]:?\s*(?P<text>.+)",
         rf"(?=[-+−]){NUMBER}\s+(?P<text>.+)",
-        rf"(?P<text>.+?)\s*[(\[]{NUMBER}(?:{UNIT})?[)\]]\.?",
+        rf"(?P<text>.+?)\s*[(\[]{NUMBER}{UNIT}[)\]]\.?",
         rf"(?P<text>.+?)(?::|\s[-–—])\s*{NUMBER}{UNIT}",
     ]
 ]

@@ -127,7 +127,7 @@ def _own_name(question: Question) -> str:
         return ", ".join(names[:3])
     text = question.prompt.released.source if question.prompt else ""
     leads = re.findall(r"^\*\*(.{3,60}?)\*\*", text, re.MULTILINE)
-    return _plain(leads[-1]) if leads else ""
+    return _plain(leads[-1]) if leads else "Written answer" * question.is_prose
 
 
 def _plain(title: str) -> str:

@@ -31,8 +31,7 @@ def page() -> str:
 @pages.get("/all")
 def listing() -> str:
     marks = read_marks(desk().gradebook, g.question)
-    worked = [student for student, mark in marks.items() if mark.is_open or mark.is_by_hand]
-    texts = desk().pile(g.question).texts(worked)
+    texts = desk().pile(g.question).texts()
     desk().gradebook.db.commit()
     return render_template("answers.html", answers=[(marks[s], text) for s, text in texts.items()])
 

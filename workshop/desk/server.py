@@ -104,7 +104,7 @@ def _add_names(endpoint: str, names: dict[str, Any]) -> None:
 def _finish(error: BaseException | None) -> None:
     if "marker" in g:
         try:
-            desk().gradebook.db.rollback()  # or an unfinished change would lock `workshop grade` out
+            desk().gradebook.db.rollback()  # an unfinished change would lock `workshop grade` out
         finally:
             desk().lock.release()
 

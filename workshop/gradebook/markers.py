@@ -11,7 +11,7 @@ def secrets_of(gradebook: Gradebook, names: list[str], renew: bool) -> dict[str,
     """A link stays the same from day to day, so that an open page outlives a restart."""
     if renew:
         gradebook.db.execute(MARKERS.delete())
-    known = dict(gradebook.db.execute(MARKERS.select()).tuples().all())
+    known = {row.name: row.secret for row in gradebook.db.execute(MARKERS.select())}
     for name in set(names) - known.keys():
         known[name] = secrets.token_hex(16)
         gradebook.db.execute(MARKERS.insert().values(name=name, secret=known[name]))

@@ -84,7 +84,7 @@ def set_points(
 def take_back(gradebook: Gradebook, question: Question, change: Change) -> list[Mark]:
     """Put back what a mark replaced, wherever it is still the last. Returns those marks."""
     query = sql.select(MARKS.c.student, MARKS.c.replaced).filter_by(change=change.id)
-    replaced = dict(gradebook.db.execute(query).tuples().all())
+    replaced = {row.student: row.replaced for row in gradebook.db.execute(query)}
     marks = read_marks(gradebook, question, replaced)
     last = last_changes(gradebook, question, replaced)
     due = [mark for student, mark in marks.items() if last[student].id == change.id]

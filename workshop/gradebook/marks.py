@@ -98,9 +98,12 @@ def waiting(gradebook: Gradebook, question: Question) -> set[str]:
     """Return the students whose answers a person has yet to mark."""
     if in_force(gradebook, question, DROPPED, FULL_POINTS):
         return set()
-    query = _rows(api.Grade, question, [cell.id for cell in question.cells])
-    query = query.with_only_columns(api.SubmittedAssignment.student_id).where(_is_open(question))
-    return set(gradebook.db.scalars(query))
+    return _students(gradebook, question, _is_open(question))
+
+
+def worked(gradebook: Gradebook, question: Question) -> set[str]:
+    """Return those too whose answers a person has marked."""
+    return _students(gradebook, question, _is_open(question) | api.Grade.manual_score.is_not(None))
 
 
 def last_changes(
@@ -135,6 +138,11 @@ def _explain(mark: Mark, change: Change | None, question: Question, rubric: Rubr
         ticked, adjustment = change.details["ticked"], change.details["adjustment"]
         if mark.is_open or abs(rubric.points(ticked, adjustment) - mark.points) < 1e-5:
             mark.change, mark.ticked, mark.adjustment = change, ticked, adjustment
+
+
+def _students(gradebook: Gradebook, question: Question, condition: Any) -> set[str]:
+    query = _rows(api.Grade, question, [cell.id for cell in question.cells]).where(condition)
+    return set(gradebook.db.scalars(query.with_only_columns(api.SubmittedAssignment.student_id)))
 
 
 def _rows(table: Any, question: Question, cells: list[str], *columns: Any) -> sql.Select:

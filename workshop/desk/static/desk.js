@@ -15,7 +15,7 @@ export async function send(address, body) {
   try {
     const headers = { Accept: "application/json" };
     const response = await fetch(address, { method: "POST", body, headers });
-    return { ...(await response.json()), mayPass: response.status >= 500 };
+    return { ...(await response.json()), mayPass: response.status === 503 };
   } catch {
     return { problem: "The desk doesn't answer. Is `workshop mark` still running?", mayPass: true };
   }
