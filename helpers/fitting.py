@@ -29,6 +29,23 @@ def fit(model: str, x: ArrayLike) -> Any:
     return family(*shapes, scale=scale)
 
 
+def climb(x: np.ndarray, start: tuple[float, float, float] = (1, 1, 1)) -> np.ndarray:
+    """Watch SciPy fit a generalized gamma to `x`, and return its (a, c, scale) at every step.
+
+    Left to itself, SciPy begins at the default `start`.
+    """
+    path = []
+
+    def recording(score: Any, first: Any, args: tuple, disp: int) -> np.ndarray:
+        best, steps = scipy.optimize.fmin(score, first, args, disp=disp, retall=True)
+        path.extend(steps)
+        return best
+
+    family, (a, c, scale) = scipy.stats.gengamma, start
+    family.fit(x, a, c, scale=scale, floc=0, optimizer=recording)
+    return np.array(path)
+
+
 def _checked(model: str, values: ArrayLike) -> np.ndarray:
     if model not in FEWEST_POINTS:
         raise ValueError(f"Unknown model {model!r}. Choose from: {', '.join(FEWEST_POINTS)}.")

@@ -68,6 +68,7 @@ def describe(ax: Axes) -> dict[str, Any]:
         "xlabel": ax.get_xlabel() or ax.figure.get_supxlabel(),
         "ylabel": ax.get_ylabel() or ax.figure.get_supylabel(),
         "xscale": ax.get_xscale(),
+        "yscale": ax.get_yscale(),
         "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
         "curves": [np.asarray(curve, float).tolist() for _, curve in curves if len(curve)],
         "fills": [_top_edge(outline).tolist() for _, outline in fills if len(outline)],

@@ -4,11 +4,25 @@ RIGHT holds other ways to be right. WRONG pairs each body with the name that its
 it, or with "" if it is wrong in a way that has no name.
 """
 
+from sample_class import applied_answers
+
 NORMAL = "-0.5 * np.log(2 * np.pi * sigma**2) - (x - mu) ** 2 / (2 * sigma**2)"
 RAYLEIGH = "np.log(x) - 2 * np.log(sigma) - x**2 / (2 * sigma**2)"
 GAMMA = "stats.gamma.logpdf(x, theta[0], scale=theta[1])"
 GENGAMMA = "stats.gengamma.pdf(x, a, c, scale=scale)"
 WEIGHT = "sigma_a**2 / (sigma_a**2 + sigma_x**2 / len(x))"
+TOY = "rng = np.random.RandomState(seed)\na = rng.normal(0, sigma_a)\n"
+TOY += "return a, rng.normal(a, sigma_x, n)"
+OF_SAMPLES = "stats.norm.logpdf(x, a, sigma_x).sum()"
+OF_PRIOR = "stats.norm.logpdf(a, centre, sigma_a)"
+ON_GRID = f"return [{OF_SAMPLES} + {OF_PRIOR} for a in grid]"
+MISSES = "np.array([estimator(x, width) for width in widths]) - truth"
+FOLDS = (
+    "size, scores = len(x) // folds, []\nfor i in range(0, len(x), size):\n"
+    "    block, rest = x[i : i + size], np.append(x[:i], x[i + size :])\n"
+    "    scores.append(fit(rest).logpdf(block).mean())\nreturn np.mean(scores)"
+)
+CUT = "return len(x) * model.logcdf(cut) - model.logpdf(x).sum()"
 POSTERIOR = "v = 1 / (n / sigma_x**2 + 1 / sigma_a**2)\n"
 
 AXES = "fig, ax = plt.subplots()\n"
@@ -87,6 +101,22 @@ RIGHT = {
         "return np.delete(stats.gengamma.fit(x, 2, 1, floc=0, scale=x.mean()), 2)",
     ],
     "plot_three_fits": [THREE_FITS, THREE_FITS.replace("bins=40", "bins=25, alpha=0.4")],
+    "draw_toy_data": [
+        TOY,
+        "np.random.seed(seed)\na = sigma_a * np.random.randn(1)\n"
+        "return a, [a + sigma_x * np.random.randn() for _ in range(n)]",
+    ],
+    "log_posterior": [
+        ON_GRID,
+        "misfit = ((x[:, None] - grid) ** 2).sum(axis=0) / sigma_x**2\n"
+        "return -(misfit + (grid - centre) ** 2 / sigma_a**2) / 2",
+        ON_GRID.replace("return", "scores =") + "\nreturn scores - max(scores)",
+    ],
+    "peak_on_grid": ["return max(zip(scores, grid))[1]", "return grid[scores == scores.max()]"],
+    "prior_errors": [
+        f"return np.abs({MISSES})",
+        "return [abs(truth - estimator(x, width)) for width in widths]",
+    ],
     "map_mean": [
         "return x.sum() / (len(x) + (sigma_x / sigma_a) ** 2)",
         "return np.average([x.mean(), 0], weights=[len(x) / sigma_x**2, 1 / sigma_a**2])",
@@ -108,6 +138,12 @@ RIGHT = {
         "return [price * k - 2 * log_likelihood for price in (2, np.log(n))]",
         "aic = 2 * (k - log_likelihood)\nreturn aic, aic + k * (np.log(n) - 2)",
     ],
+    "cross_validate": [
+        FOLDS,
+        "turn = np.arange(len(x)) % folds\n"
+        "return sum(fit(x[turn != i]).logpdf(x[turn == i]).sum() for i in range(folds)) / len(x)",
+    ],
+    "cut_nll": [CUT, "return -np.log(model.pdf(x) / (1 - model.sf(cut))).sum()"],
     "plot_qq": [
         QQ,
         QQ.replace("np.arange(1, len(x) + 1) / (len(x) + 1)", "p := np.linspace(0.01, 0.99, 99)")
@@ -235,6 +271,49 @@ WRONG = {
         ("passed the scale as the location", THREE_FITS.replace("scale=scale", "scale")),
         ("left out a curve", TWO_FITS),
     ],
+    "draw_toy_data": [
+        ("centred the samples on 0", TOY.replace("normal(a,", "normal(0,")),
+        ("drew a for every sample", TOY.replace("sigma_a)", "sigma_a, n)")),
+        ("swapped the results", TOY.replace("return a,", "return").replace("n)", "n), a")),
+        ("swapped the two sigmas", "sigma_a, sigma_x = sigma_x, sigma_a\n" + TOY),
+        ("mixed up sigma and the variance", "sigma_a, sigma_x = sigma_a**2, sigma_x**2\n" + TOY),
+        ("used another generator", TOY.replace("RandomState", "default_rng")),
+        ("used the seed twice", TOY.replace("a, rng.", "a, np.random.RandomState(seed).")),
+        (
+            "drew the noise first",
+            "z = np.random.RandomState(seed).randn(n + 1)\n"
+            "return sigma_a * z[-1], sigma_a * z[-1] + sigma_x * z[:-1]",
+        ),
+        ("returned the wrong kind of result", TOY.replace(", n)", ")")),
+        ("", TOY.replace("(seed)", "(0)")),
+    ],
+    "log_posterior": [
+        ("ignored the prior", ON_GRID.replace(OF_PRIOR, "0")),
+        ("ignored the samples", ON_GRID.replace(OF_SAMPLES, "0")),
+        ("flipped the sign", ON_GRID.replace("stats", "-stats")),
+        ("counted the prior for every sample", ON_GRID.replace(" + ", " + len(x) * ")),
+        ("took a mean for a sum", ON_GRID.replace("sum", "mean")),
+        ("ignored the centre", ON_GRID.replace("centre", "0")),
+        ("multiplied the logs", ON_GRID.replace(" + ", " * ")),
+        ("swapped the two sigmas", "sigma_a, sigma_x = sigma_x, sigma_a\n" + ON_GRID),
+        (
+            "mixed up sigma and the variance",
+            "sigma_a, sigma_x = sigma_a**2, sigma_x**2\n" + ON_GRID,
+        ),
+        ("returned the posterior, not its log", f"return np.exp({ON_GRID[7:]})"),
+        ("let the product underflow", f"return np.log(np.exp({ON_GRID[7:]}))"),
+    ],
+    "peak_on_grid": [
+        ("returned the index", "return np.argmax(scores)"),
+        ("returned the height of the peak", "return np.max(scores)"),
+        ("took the lowest score", "return grid[np.argmin(scores)]"),
+        ("took the end of the grid", "return max(grid)"),
+    ],
+    "prior_errors": [
+        ("kept the sign", f"return {MISSES}"),
+        ("squared the errors", f"return ({MISSES}) ** 2"),
+        ("returned the estimates", "return [estimator(x, width) for width in widths]"),
+    ],
     "map_mean": [
         ("used σ for σ² in the weight", f"return {WEIGHT.replace('**2', '')} * x.mean()"),
         ("forgot N in the weight", f"return {WEIGHT.replace(' / len(x)', '')} * x.mean()"),
@@ -246,6 +325,7 @@ WRONG = {
     ],
     "plot_prior_widths": [
         ("used a linear axis", WIDTHS.replace("semilogx", "plot")),
+        ("used a logarithmic y axis", WIDTHS.replace("semilogx", "loglog")),
         ("left out a reference line", WIDTHS.replace("axhline", "axvline")),
         ("swapped the axes", WIDTHS.replace("widths, estimates", "estimates, widths")),
     ],
@@ -276,6 +356,24 @@ WRONG = {
         ("flipped the sign", "return np.array([2, np.log(n)]) * k + 2 * log_likelihood"),
         ("lost the factor 2", "return np.array([2, np.log(n)]) * k - log_likelihood"),
         ("used base-10 logs", "return np.array([2, np.log10(n)]) * k - 2 * log_likelihood"),
+    ],
+    "cross_validate": [
+        ("scored rides that the model had seen", FOLDS.replace("fit(rest)", "fit(x)")),
+        ("scored rides that the model had seen", FOLDS.replace("logpdf(block)", "logpdf(rest)")),
+        ("swapped the block and the rest", FOLDS.replace("block, rest =", "rest, block =")),
+        ("took a sum for a mean", FOLDS.replace(".mean())", ".sum())")),
+        ("used one fold only", FOLDS.replace("\nreturn", "\n    return")),
+        ("flipped the sign", FOLDS.replace("return ", "return -")),
+        ("left out the log", FOLDS.replace("logpdf", "pdf")),
+    ],
+    "cut_nll": [
+        ("ignored the cut", "return -model.logpdf(x).sum()"),
+        ("counted the cut only once", CUT.replace("len(x) * ", "")),
+        ("rescaled the wrong way", CUT.replace("len(x)", "-len(x)")),
+        ("took the wrong tail", CUT.replace("logcdf", "logsf")),
+        ("took the density for the area", CUT.replace("logcdf", "logpdf")),
+        ("left out the log", CUT.replace("logcdf", "cdf")),
+        ("flipped the sign", "return np.sum(model.logpdf(x) - model.logcdf(cut))"),
     ],
     "plot_qq": [
         ("swapped the axes", QQ.replace("q, np.sort(x)", "np.sort(x), q")),
@@ -333,3 +431,6 @@ WRONG = {
         ("swapped the parameters", "return (k + beta - 1) / (n + alpha + beta - 2)"),
     ],
 }
+
+RIGHT |= applied_answers.RIGHT
+WRONG |= applied_answers.WRONG

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 import helpers
-from helpers.checks import Derivation, Question
+from helpers.checks import Concept, Derivation, Question
 from workshop.grading.test_cells import load_questions
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
@@ -25,6 +25,10 @@ def _everything() -> list:
 
 def all_questions() -> dict[str, Question]:
     return {each.name: each for each in _everything() if isinstance(each, Question)}
+
+
+def all_concepts() -> dict[str, Concept]:
+    return {each.name: each for each in _everything() if isinstance(each, Concept)}
 
 
 def derivation_named(name: str) -> Derivation:

@@ -12,7 +12,8 @@ from sample_class.students import as_bytes, solve, write_zip
 
 NAME, FILE = "3_1_normal", "3_1_normal.ipynb"
 FULL = {"normal_log_likelihood": 5, "fit_normal": 5, "plot_normal_fit": 5}
-FULL |= {f"normal_steps_{a}_{b}": 1 for a in ("slope", "estimate") for b in ("mu", "sigma")}
+FULL |= {"normal_steps_slope_mu": 2, "normal_steps_estimate_mu": 0}
+FULL |= {"normal_steps_slope_sigma": 1, "normal_steps_estimate_sigma": 1}
 FULL |= {"normal_steps_log_likelihood": 2, "normal_judgement": None}
 ONE_WRONG = FULL | {"fit_normal": 0}
 RIGHT = "def fit_normal(x):\n    return x.mean(), x.std()"

@@ -59,7 +59,7 @@ def test_a_slider_a_wrong_answer_and_a_right_one(lab):
     lab.locator(".noUi-base").first.click(position={"x": 50, "y": 2})
     expect(picture).not_to_have_attribute("src", before, timeout=30_000)
 
-    lab.get_by_role("button", name="c", exact=True).first.click()
+    lab.get_by_role("button", name="c", exact=True).nth(1).click()
     expect(outputs.filter(has_text="a density can exceed 1")).to_have_count(1, timeout=30_000)
 
     answer(lab, "def fit_normal(x): return x.mean(), x.std(ddof=1)")

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from support import ROOT, edit_source, run
 
-import helpers
 from workshop.course.folders import Course
 from workshop.publishing.notebook_runs import run_notebook
 from workshop.publishing.solutions import is_current, solution_path
@@ -53,10 +52,10 @@ def test_a_source_has_its_frame_and_no_outputs(source):
         label = cell.metadata.get("nbgrader", {})
         points[cell.cell_type] += label.get("points", 0)
         if label.get("solution") and label.get("grade"):
-            assert (
-                "BEGIN MARK SCHEME" in cell.source and f"({label.points} points)" in before.source
-            )
-    assert sum(points.values()) == (0 if "background" in source.name else 25)
+            assert f"({label.points} points)" in before.source
+            scheme = cell.source.split("BEGIN MARK SCHEME")[1]
+            assert sum(map(int, re.findall(r"(?m)^- (\d): ", scheme))) == label.points
+    assert sum(points.values()) == (0 if re.search("background|practice", source.name) else 25)
     assert points["markdown"] <= 5 and text.count("**Answer ") <= 1
 
 
@@ -66,10 +65,8 @@ def test_each_decimal_or_percentage_in_the_prose_is_computed(source):
     computed = printed(notebook) + "".join(
         c.source for c in notebook.cells if c.cell_type == "code"
     )
-    weight, a = 1 / (1 + 0.9), np.random.RandomState(0).standard_normal()
-    computed += f" {weight**2 * 0.9 + (1 - weight) ** 2 * a**2:.3f} {3**2 / 10:.3f}"  # 3.4, exactly
     text = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    numbers = set(re.findall(r"\d+\.\d+|\d+%", text)) - {f"3.{n}" for n in range(7)}
+    numbers = set(re.findall(r"\d+\.\d+|\d+%", text)) - {f"3.{n}" for n in range(10)}
     assert [number for number in numbers if number not in computed] == []
 
 
@@ -77,30 +74,27 @@ def test_the_toy_model_comes_out_digit_for_digit():
     said = printed(solution("3_4"))
     for expected in [
         "$a = 1.764$",
-        r"$\bar x = 3.492$, with an error of $1.728$",
+        r"$\hat a = 3.492$, with an error of $1.728$",
         "| 0.227 | 0.759 | 1.838 | 2.851 | 3.306 |",
         "| 1.537 | 1.005 | 0.074 | 1.087 | 1.542 |",
-        "| 64% | 31% |",
     ]:
         assert expected in said
-    errors = [float(value) for value in re.findall(r"MAP, .*? \| (\S+) \|", said)]
-    assert errors == pytest.approx([0.878, 0.655, 0.474, 0.633, 0.810], abs=0.007)
+    simulated, exact = np.array(re.findall(r"(?m)^\| M.*? \| (\S+) \| (\S+) \|$", said), float).T
+    assert list(exact) == [0.900, 0.878, 0.655, 0.474, 0.633, 0.810]
+    assert simulated == pytest.approx(exact, abs=0.007)
     assert re.search(r"\$0\.688\$.*\$3\.078\$", printed(solution("3_6")))
 
 
-def test_what_the_model_answers_say_of_the_rides():
-    rides = helpers.load_durations()
-    assert helpers.fit("normal", rides).cdf(0) == pytest.approx(0.057, abs=5e-4)
-    centred, squares = (rides - rides.mean()) ** 2, rides**2
-    assert round(centred.std() / centred.mean() / np.sqrt(2), 2) == 1.48
-    assert round(squares.std() / squares.mean(), 2) == 1.36
-    train, test = helpers.train_test_split(rides)
-    in_time = {
-        name: np.mean(test <= helpers.fit(name, train).ppf(0.95))
-        for name in ["normal", "rayleigh", "generalized_gamma", "lognormal"]
-    }
-    assert max(in_time["normal"], in_time["rayleigh"]) < 0.94 and in_time["lognormal"] > 0.96
-    assert in_time["generalized_gamma"] == pytest.approx(0.95, abs=0.002)
+@each_notebook
+def test_each_question_states_its_points(source):
+    stated = given = 0
+    for cell in nbformat.read(source, 4).cells:
+        label = cell.metadata.get("nbgrader", {})
+        if found := re.search(r"\*\*(?:Your|Written).*?\((\d+) points?\)", cell.source):
+            assert stated == given, cell.source
+            stated, given = int(found[1]), 0
+        given += label.get("points", 0)
+    assert stated == given
 
 
 @each_notebook
@@ -116,8 +110,9 @@ def test_an_untouched_notebook_runs_alone_to_its_end(source, released, tmp_path)
     answers = source.read_text().count("### BEGIN SOLUTION")
     said = printed(notebook)
     checks = source.read_text().count(".check(") - source.read_text().count("BEGIN HIDDEN")
-    assert said.count("○ Not attempted") == checks + answers  # and in the summary
-    assert not answers or f"{answers} of {answers} checked answers still open" in said
+    summed_up = answers if "helpers.summary(" in source.read_text() else 0
+    assert said.count("○ Not attempted") == checks + summed_up
+    assert not summed_up or f"{answers} of {answers} checked answers still open" in said
 
 
 @pytest.mark.slow

@@ -41,7 +41,7 @@ def test_each_slip_is_named(blank, tmp_path):
         assert words in printed(new_notebook(cells=[cell]))
 
 
-@pytest.mark.parametrize("name", ["3_1_normal.ipynb", "3_2_rayleigh.ipynb"])
+@pytest.mark.parametrize("name", ["3_1_normal.ipynb", "3_2_rayleigh.ipynb", "3_4_map.ipynb"])
 def test_later_cells_take_what_the_check_took(blanks, name, tmp_path):
     bodies = {
         "plot_normal_fit": answers.ONE_FIT.replace("return ax", "return fig, ax"),
@@ -49,7 +49,9 @@ def test_later_cells_take_what_the_check_took(blanks, name, tmp_path):
         "fit_normal": "return np.array([[x.mean()], [x.std()]])",
         "fit_rayleigh": "return np.sqrt([np.mean(x**2) / 2])",
         "normal_log_likelihood": "return [stats.norm.logpdf(x, mu, sigma).sum()]",
+        "draw_toy_data": answers.RIGHT["draw_toy_data"][1],
+        "peak_on_grid": "return grid[scores == scores.max()]",
     }
     notebook = nbformat.reads(json.dumps(students.solve(blanks[name], bodies)), 4)
     run_notebook(notebook, tmp_path)
-    assert "0 of 4 checked answers still open" in printed(notebook)
+    assert "**0 of " in printed(notebook) and "Run this cell again" not in printed(notebook)

@@ -117,7 +117,8 @@ def test_hints_come_by_number(capsys):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in answers.RIGHT if not re.match("plot_|simulate_|bootstrap", name)]
+    "name",
+    [name for name in answers.RIGHT if not re.match("plot_|simulate_|bootstrap|draw_", name)],
 )
 def test_rounding_that_passes_the_students_check_passes_every_other(name):
     right = function(name, answers.RIGHT[name][0])

@@ -81,4 +81,4 @@ def test_init_never_overwrites(tmp_path):
 def test_a_wrong_place_or_name_is_explained(tmp_path, released):
     assert "workshop init DIR" in workshop(tmp_path, "release", fails=True)
     said = workshop(released, "release", "--assignment", "other", fails=True)
-    assert "Choose from: estimation, further, stacks" in said
+    assert "Choose from: " in said and "estimation, further, stacks" in said

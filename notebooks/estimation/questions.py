@@ -1,9 +1,11 @@
-"""The questions of notebooks 3.1 to 3.4: inputs, judges, known mistakes and hints.
+"""The questions of notebooks 3.0 to 3.4: inputs, judges, known mistakes and hints.
 
 Students get this file, so it judges against SciPy or a defining property and states no formula
 that they have to derive.
 """
 
+import math
+from collections.abc import Callable
 from itertools import permutations
 from typing import Any
 
@@ -41,7 +43,90 @@ def between(random: RandomState, low: float, high: float) -> float:
     return round(random.uniform(low, high), 1)
 
 
+# 3.0 Background
+
+density_height = Concept(
+    "density_height",
+    "Predict: we measure the same rides in hours, and not in minutes. How high is the "
+    "histogram's tallest bar then?",
+    {
+        "As high as before: they are the same rides.": (
+            "The rides are the same, but each bar is now 60 times narrower, and must keep its area."
+        ),
+        "Higher, but no density can exceed 1.": (
+            "A *probability* can't exceed 1. A density is a probability per unit of $x$, and "
+            "only its area is limited."
+        ),
+        "Higher, and well above 1.": (
+            "A bar that is 60 times narrower needs 60 times the height for the same area. A "
+            "density's size depends on the units, so it is no probability."
+        ),
+    },
+    right="c",
+)
+
+likelihood_meaning = Concept(
+    "likelihood_meaning",
+    "For the five rides, $L(12)$ is about twice $L(20)$. What does that tell us?",
+    {
+        "The mean is twice as likely to be 12 minutes as 20.": (
+            r"That is a statement about $\theta$ given the rides. The likelihood runs the other "
+            r"way: the rides, given $\theta$. To turn it round you need a prior, as we will see "
+            "below."
+        ),
+        "Rides like these turn up twice as often if the mean is 12.": (
+            r"The likelihood is about the *data*: it compares how well two values of $\theta$ "
+            r"predict what we saw. It gives $\theta$ no probability, and the area under it "
+            "needn't be 1."
+        ),
+        "A model with a mean of 12 has half the error of one with 20.": (
+            "No error has been measured, and both models may be poor. What did we multiply to "
+            "get $L$?"
+        ),
+    },
+    right="b",
+)
+
+jammed_rides = Concept(
+    "jammed_rides",
+    "Predict: the jam goes on, and we time 90 such rides in place of three. The prior stays as "
+    "it is. Where does the posterior peak?",
+    {
+        "Close to the peak of the likelihood.": (
+            "Each ride multiplies in one more factor, and the prior stays a single one. Raise "
+            "`ride_count` below, and watch the likelihood sharpen and take over."
+        ),
+        "Where it did: the rides' mean is the same.": (
+            "The likelihood keeps its peak, but not its width. Raise `ride_count` below."
+        ),
+        "Halfway between the two peaks.": (
+            "The compromise isn't even: the narrower curve has more say. Raise `ride_count` below."
+        ),
+    },
+    right="a",
+)
+
+
 # 3.1 The normal distribution
+
+
+bell_centre = Concept(
+    "bell_centre",
+    "Predict: where will the bell with the best score stand?",
+    {
+        "On the histogram's tallest bars.": (
+            "That is where it *looks* best. Put it there, note the score, and then try to beat it."
+        ),
+        "To the left of the tallest bars.": (
+            "Try it, and watch the score. Every ride has a say in it, wherever it lies."
+        ),
+        "To the right of the tallest bars.": (
+            "See for yourself below. The score and the eye disagree, and the written answer will "
+            "ask you why."
+        ),
+    },
+    right="c",
+)
 
 
 def normal_cases(random: RandomState) -> list[Case]:
@@ -152,17 +237,17 @@ normal_maximum = Concept(
     "normal_maximum",
     "Both derivatives are zero at your estimate. How do we know that it is the maximum?",
     {
-        "A point where the derivatives vanish is always a maximum.": (
-            "They also vanish at the bottom of a valley, and on a saddle. "
-            "It takes one more argument."
+        "A point where all the derivatives vanish is always a maximum.": (
+            "They also vanish at the bottom of a valley, and on a saddle. It takes one more "
+            "argument."
         ),
-        r"It is the only such point, and $\ell$ falls without bound towards every edge.": (
+        r"It is the only such point, and $\ell$ sinks towards every edge.": (
             r"As $\mu$ runs off, or $\sigma$ goes to 0 or to infinity, $\ell$ sinks to $-\infty$ "
             "(unless all the samples are equal). So there is a summit, and it can only be here."
         ),
         "A likelihood is a probability, so it can't exceed 1.": (
-            "It is a product of densities, and a density can exceed 1. Nor would a ceiling tell us "
-            "where the highest point is."
+            "It is a product of densities, and a density can exceed 1. Nor would a ceiling tell "
+            "us where the highest point is."
         ),
     },
     right="b",
@@ -172,22 +257,41 @@ normal_bias = Concept(
     "normal_bias",
     r"Compute $\hat\sigma^2$ from each of many small data sets. How does it do on average?",
     {
-        r"It equals the true $\sigma^2$, as any MLE does.": (
+        "It comes out too low.": (
+            "Think of a data set of one sample: it shows no spread at all. The bell always moves "
+            "to where the samples happened to fall, so they look closer to it than to the true "
+            "one. The MLE is *biased*: on average it is $(N-1)/N$ of the truth."
+        ),
+        "It comes out too high.": (
+            "Outliers count for much, but they do in the true variance too. Try the smallest "
+            "data set of all: what spread does a single sample show?"
+        ),
+        "It is right, as any MLE is.": (
             "The MLE makes *this* data set most likely. That promises nothing about its average. "
-            "About which centre does it measure the spread?"
-        ),
-        "It is too high, because squares exaggerate the outliers.": (
-            "The true variance is a mean of squares too. The difference lies in the centre from "
-            "which we measure."
-        ),
-        "It is too low.": (
-            r"We measure the spread about $\hat\mu$, the very point that makes it smallest, "
-            r"and not "
-            r"about the true $\mu$. So the estimate is *biased*: on average it is $(N-1)/N$ of the "
-            "truth. With tens of thousands of rides, that is as good as 1."
+            "What spread does a single sample show?"
         ),
     },
-    right="c",
+    right="a",
+)
+
+more_rides = Concept(
+    "more_rides",
+    "Predict: a normal fitted to 80 rides expects some rides to last less than 0 minutes. Fit it "
+    "to a thousand times as many. What becomes of that share?",
+    {
+        "It vanishes: no ride is ever negative.": (
+            "The fit can only choose among normals. Is there one that covers these rides and "
+            "stays above 0?"
+        ),
+        "It stays at a few in a hundred.": (
+            "More rides find the best normal more exactly, and it is still a normal. Data cure "
+            "noise. They don't cure a wrong family."
+        ),
+        r"It shrinks about thirtyfold, as $1/\sqrt N$ does.": (
+            "That is how the *noise* in an estimate shrinks. Is this miss due to noise?"
+        ),
+    },
+    right="b",
 )
 
 
@@ -217,6 +321,48 @@ def plot_normal_fit(result: Any, x: Array, mu: float, sigma: float) -> None:
 
 
 # 3.2 The Rayleigh distribution
+
+
+commonest_ride = Concept(
+    "commonest_ride",
+    "Predict: destinations are densest right beside the pick-up. Which durations are the "
+    "commonest?",
+    {
+        "The very shortest ones, as in the exponential.": (
+            "The *spot* beside the pick-up is the likeliest. But how many spots lie one minute "
+            "away, and how many ten?"
+        ),
+        "All are alike, up to the edge of the cloud.": (
+            "The cloud has no edge: it thins out gradually. And how many spots lie one minute "
+            "away, and how many ten?"
+        ),
+        "Middling ones: both extremes are rare.": (
+            "Few spots lie very near, and the many far ones are seldom chosen. Run the next cell "
+            "to see it."
+        ),
+    },
+    right="c",
+)
+
+narrow_or_wide = Concept(
+    "narrow_or_wide",
+    r"Predict: which costs more log-likelihood, halving the best $\sigma_R$ or doubling it?",
+    {
+        "Halving it costs far more.": (
+            "A narrow model calls long rides all but impossible, and the logarithm punishes that "
+            "severely. A wide one merely spreads itself thin."
+        ),
+        "Doubling it costs far more.": (
+            "It is the longer step, but a wide model is never very surprised. What does a narrow "
+            "one make of a ride of 40 minutes?"
+        ),
+        "They cost about the same.": (
+            "Very near the peak, the two sides are alike. Further out, what does a narrow model "
+            "make of a ride of 40 minutes?"
+        ),
+    },
+    right="a",
+)
 
 
 def rayleigh_cases(random: RandomState) -> list[Case]:
@@ -468,19 +614,77 @@ no_closed_form = Concept(
     "no_closed_form",
     "Set that derivative to zero. What stops you from solving for the MLE on paper?",
     {
-        "With three parameters, there are too many equations.": (
-            "There is one for each unknown, as there was for the normal. "
-            "Look at *where* $a$ stands."
+        "The unknown is locked inside the gamma function.": (
+            r"The ratio $\Gamma'/\Gamma$, the *digamma* function, has no elementary inverse. The "
+            "equation for $c$ is no better, as $c$ stands in the exponent of every sample. We "
+            "must search numerically."
+        ),
+        "Three parameters give too many equations.": (
+            "There is one for each unknown, as there was for the normal. Look at *where* $a$ "
+            "stands."
         ),
         "The likelihood has no maximum.": (
-            "It has one, and an optimiser is about to find it. To exist is one thing, "
-            "and to have a "
-            "formula is another."
+            "It has one, and an optimiser is about to find it. To exist is one thing, and to "
+            "have a formula is another."
         ),
-        r"The unknown is locked inside $\Gamma'/\Gamma$.": (
-            "That ratio, the *digamma* function, has no elementary inverse. "
-            "The equation for $c$ is "
-            "no better, as $c$ stands in the exponent of every sample. We must search numerically."
+    },
+    right="a",
+)
+
+ridge_climb = Concept(
+    "ridge_climb",
+    "Predict: SciPy starts at $a = c = 1$, far from the ridge. How does it get to the top?",
+    {
+        "In a straight line, at an even pace.": (
+            "It can't see the top. It knows only the scores of the few points that it has tried."
+        ),
+        "In a few leaps, as the hill is smooth.": (
+            "It takes hundreds of steps. Beside the ridge the way up is plain, but what about on "
+            "it?"
+        ),
+        "First onto the ridge, then along it.": (
+            "Beside the ridge the slope is steep, and the score rises fast. On it, all three "
+            "parameters must move together for a tiny gain, and that takes most of the steps."
+        ),
+    },
+    right="c",
+)
+
+zero_ride = Concept(
+    "zero_ride",
+    "Predict: we add one ride of zero minutes to 2,000 good ones. What does SciPy's `fit` do?",
+    {
+        "It returns almost the same fit.": (
+            "One record in 2,001 would hardly move an average. But what is the log of the "
+            "density at 0?"
+        ),
+        "It returns nonsense, and says nothing.": (
+            "There is no error and no warning. The table below shows it."
+        ),
+        "It stops with an error that names the ride.": (
+            "That would be kind. `helpers.fit` does refuse a zero, but SciPy carries on."
+        ),
+    },
+    right="b",
+)
+
+higher_likelihood = Concept(
+    "higher_likelihood",
+    "The generalized gamma has a higher training likelihood than the Rayleigh. Does that alone "
+    "make it the better model?",
+    {
+        "Yes: the likelihood is the measure of a model.": (
+            "It measures the fit to the rides that chose the parameters. Could the larger family "
+            "have *lost* on those?"
+        ),
+        "Yes, as long as both keep all their constants.": (
+            "That makes the scores comparable, but not the contest fair. Could the larger family "
+            "have *lost*?"
+        ),
+        "No: it would win even on rides from a true Rayleigh.": (
+            "It has every Rayleigh among its candidates, so it can't score lower, and its spare "
+            "parameters fit some noise too. What counts is the size of the win, or the score on "
+            "new rides. Exercise 3.5 holds that contest."
         ),
     },
     right="c",
@@ -549,6 +753,176 @@ def plot_three_fits(result: Any, x: Array, a: float, c: float, scale: float, **t
 
 # 3.4 MAP
 
+SWAPPED_SIGMAS = (
+    "swapped the two sigmas",
+    "`sigma_x` is the noise in the samples, and `sigma_a` is the width of the prior.",
+)
+
+
+def nature_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "sigma_a": between(random, 1.2, 1.8),
+            "sigma_x": between(random, 2.5, 4),
+            "n": n,
+            "seed": random.randint(1000),
+        }
+        for n in (4, 10, 300)
+    ]
+
+
+@question(
+    nature_cases,
+    hints=[
+        "Make one generator, `rng = np.random.RandomState(seed)`, and use it for both steps.",
+        "`rng.normal(mean, sd)` draws one number, and `rng.normal(mean, sd, size)` an array.",
+        "The hidden number has the mean 0. What is the mean of the samples?",
+    ],
+    own_work=True,
+)
+def draw_toy_data(result: Any, sigma_a: float, sigma_x: float, n: int, seed: int) -> None:
+    def play(draws: Array, width: float = sigma_a, noise: float = sigma_x) -> Array:
+        """Return a and then the samples, had nature drawn these standard normals."""
+        return width * draws[0] + np.append(0, noise * draws[1:])
+
+    wanted = "the pair `a, x`: one number, and an array of `n` samples"
+    parts = result if isinstance(result, list) and len(result) == 2 else [None, None]
+    hidden, samples = (array(part, None, wanted) for part in parts)
+    if (len(hidden), len(samples)) == (n, 1):
+        raise Mistake("swapped the results", "Return `a` first, and then the samples.")
+    if len(hidden) == n:
+        advice = "Nature draws the hidden number once, and all the samples share it."
+        raise Mistake("drew a for every sample", advice)
+    found = np.append(array(hidden, 1, wanted), array(samples, n, wanted))
+    draws = RandomState(seed).standard_normal(n + 1)
+    right = play(draws)
+    squares = ("mixed up sigma and the variance", "`rng.normal` takes sigma, not its square.")
+    try:
+        expect(
+            found,
+            right,
+            (
+                np.append(right[0], right[1:] - right[0]),
+                "centred the samples on 0",
+                "Your samples know nothing of `a`. They should scatter around it.",
+            ),
+            (play(draws, sigma_x, sigma_a), *SWAPPED_SIGMAS),
+            (play(draws, sigma_a**2, sigma_x**2), *squares),
+            (
+                play(np.roll(draws, 1)),
+                "drew the noise first",
+                "That is the right model. To get our very numbers, draw `a` first.",
+            ),
+            (
+                play(np.append(draws[0], draws[:-1])),
+                "used the seed twice",
+                "Your first sample repeats the draw that made `a`. Seed one generator, once.",
+            ),
+            (
+                play(np.random.default_rng(seed).standard_normal(n + 1)),
+                "used another generator",
+                "That is the right model. To get our very numbers, use `np.random.RandomState`.",
+            ),
+        )
+    except Mistake as mistake:
+        if not mistake.name and not close(found[0], right[0]):
+            mistake.advice = "Your `a` isn't the prior's first draw from `RandomState(seed)`."
+        raise
+
+
+def posterior_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "grid": np.linspace(-2, 6, 5),
+            "x": random.normal(4, 3, size).round(1),
+            "sigma_x": between(random, 2.5, 4),
+            "sigma_a": between(random, 1.2, 1.8),
+            "centre": between(random, low, low + 1),
+        }
+        for size, low in [(3, 1), (1, -5), (2000, -2)]
+    ]
+
+
+@question(
+    posterior_cases,
+    hints=[
+        "Do it for one value of a first: the samples bring one term each, and the prior one more.",
+        "`stats.norm.logpdf(value, mean, sd)` gives a term. For the prior, the value is a itself.",
+        "`grid` and `x` differ in length, so don't subtract them. Loop: `[... for a in grid]`.",
+    ],
+    own_work=True,
+)
+def log_posterior(
+    result: Any, grid: Array, x: Array, sigma_x: float, sigma_a: float, centre: float
+) -> None:
+    def of_samples(noise: float) -> Array:
+        return stats.norm.logpdf(x[:, None], grid, noise).sum(axis=0)
+
+    def of_prior(width: float, mean: float = centre) -> Array:
+        return stats.norm.logpdf(grid, mean, width)
+
+    def levelled(scores: Array) -> Array:
+        """Any constant may be left out, so move the scores to the height of the answer's."""
+        return scores + (np.max(found - scores) + np.min(found - scores)) / 2
+
+    found = array(result, len(grid), "an array with one score for each value in `grid`")
+    data, prior = of_samples(sigma_x), of_prior(sigma_a)
+    if np.isneginf(found).any() and len(x) > 100:
+        advice = "A product of this many densities rounds to 0. Take logs before you combine them."
+        raise Mistake("let the product underflow", advice)
+    if found.min() > 0 and np.ptp(np.log(found) - data - prior) < 1e-6:
+        raise Mistake("returned the posterior, not its log", "Return the logarithm of this.")
+    squares = ("mixed up sigma and the variance", "Both sigmas are standard deviations.")
+    mistakes = [
+        (-data - prior, "flipped the sign", "A better a should get a higher score."),
+        (data, "ignored the prior", "That is the log-likelihood. The prior hasn't had its say."),
+        (prior, "ignored the samples", "That is the log-prior. The samples haven't had their say."),
+        (
+            data + len(x) * prior,
+            "counted the prior for every sample",
+            "Nature draws a only once, so the prior brings one term, however many samples follow.",
+        ),
+        (
+            data / len(x) + prior,
+            "took a mean for a sum",
+            f"Your {len(x)} samples count only as much as one. Each brings a term of its own.",
+        ),
+        (data + of_prior(sigma_a, 0), "ignored the centre", "Centre the prior on `centre`, not 0."),
+        (data * prior, "multiplied the logs", "The densities multiply. What do their logs do?"),
+        (of_samples(sigma_a) + of_prior(sigma_x), *SWAPPED_SIGMAS),
+        (of_samples(sigma_x**2) + of_prior(sigma_a**2), *squares),
+        (of_samples(sigma_x**0.5) + of_prior(sigma_a**0.5), *squares),
+    ]
+    known = [(levelled(scores), name, advice) for scores, name, advice in mistakes]
+    expect(found, levelled(data + prior), *known)
+
+
+def hill_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "grid": np.sort(random.choice(np.arange(-20, 60), size, replace=False)) / 10 + 0.05,
+            "scores": -10.0 - np.roll(np.arange(size), top) ** 2,
+        }
+        for size, top in [(5, 3), (40, random.randint(5, 35)), (6, 0)]
+    ]
+
+
+@question(
+    hill_cases,
+    hints=["`np.argmax` gives the *position* of the highest score. Look that position up."],
+    own_work=True,
+)
+def peak_on_grid(result: Any, grid: Array, scores: Array) -> None:
+    lowest, *_, highest = np.argsort(scores)
+    expect(
+        number(result),
+        grid[highest],
+        (scores[highest], "returned the height of the peak", "That is how high. We want where."),
+        (highest, "returned the index", "That is a position in the array. Which a stands there?"),
+        (grid[lowest], "took the lowest score", "That is the worst value. Higher is better."),
+        (grid.max(), "took the end of the grid", "That is the largest a, not the best one."),
+    )
+
 
 def toy_cases(random: RandomState) -> list[Case]:
     return [
@@ -603,11 +977,7 @@ def map_mean(result: Any, x: Array, sigma_x: float, sigma_a: float) -> None:
             "The data get the weight that belongs to the prior. Which should win as N grows?",
         ),
         (x.mean(), "ignored the prior", "That is the MLE. The prior hasn't had its say."),
-        (
-            posterior_peak(x, sigma_a, sigma_x),
-            "swapped the two sigmas",
-            "`sigma_x` is the noise in the samples, and `sigma_a` is the width of the prior.",
-        ),
+        (posterior_peak(x, sigma_a, sigma_x), *SWAPPED_SIGMAS),
         tolerance=FIT_TOLERANCE,
     )
 
@@ -632,6 +1002,130 @@ map_steps = Derivation(
         "J is a parabola in a. In its derivative, `sum(x_i - a)` counts a once for each sample.",
         "Collect the terms with an a on one side. With a very wide prior, you should get the MLE.",
     ],
+)
+
+
+def made_up_estimator(x: Array, width: float) -> float:
+    # Not MAP, which is for the student to derive.
+    return np.median(x) * math.tanh(width)
+
+
+def estimator_cases(random: RandomState) -> list[Case]:
+    return [
+        {
+            "estimator": made_up_estimator,
+            "x": random.uniform(4, 7, size).round(1),
+            "truth": between(random, 2, 3),
+            "widths": np.array(widths),
+        }
+        for size, widths in [(4, [0.2, 1, 3]), (10, [4, 2, 1, 0.5, 0.1])]
+    ]
+
+
+@question(
+    estimator_cases,
+    hints=[
+        "`estimator(x, width)` takes one width at a time, so loop over `widths`.",
+        "An error is a distance, so it is never negative: use `abs`.",
+    ],
+    own_work=True,
+)
+def prior_errors(
+    result: Any, estimator: Callable[..., float], x: Array, truth: float, widths: Array
+) -> None:
+    misses = np.array([estimator(x, width) for width in widths]) - truth
+    signed = ("kept the sign", "Some of these are negative. An error is a distance.")
+    expect(
+        array(result, len(widths), "an array with one error for each of the `widths`"),
+        np.abs(misses),
+        (misses, *signed),
+        (-misses, *signed),
+        (misses**2, "squared the errors", "These are squared. Return the distances themselves."),
+        (misses + truth, "returned the estimates", "How far is each of these from `truth`?"),
+    )
+
+
+flat_prior = Concept(
+    "flat_prior",
+    "A prior of width 100 is all but flat, and gives the MLE back. What does it assume about the "
+    "delay $a$?",
+    {
+        "Nothing: it treats all values alike.": (
+            "Treating all values alike is an assumption too. How much of its area lies within 10 "
+            "minutes of 0?"
+        ),
+        "That it is probably over ten minutes, early or late.": (
+            "Over nine tenths of its area lie out there. A flat prior is a strong belief that "
+            "huge values are as plausible as small ones. That is why the MLE accepts an "
+            "implausible $a$ so readily."
+        ),
+        "That it is close to the mean of the samples.": (
+            "A prior is set before any sample is seen. Where does most of this one's area lie?"
+        ),
+    },
+    right="b",
+)
+
+wrong_centre = Concept(
+    "wrong_centre",
+    "Predict: a colleague is sure that taxis on this route run early, and uses a prior of width "
+    "0.5 centred on −5. What does MAP make of our ten samples?",
+    {
+        "It is dragged far below 0, and loses to the MLE.": (
+            "A confident prior in the wrong place is worse than none. The table shows how many "
+            "samples it takes to talk it round."
+        ),
+        "It sees the conflict, and falls back on the MLE.": (
+            "Bayes' rule never doubts a normal prior: it only weighs it, by its width. Noticing "
+            "the conflict is your job."
+        ),
+        "It compromises, and so beats the MLE again.": (
+            "It does compromise, but in favour of whichever claims to be surer. Is that the "
+            "prior, or ten noisy samples?"
+        ),
+    },
+    right="a",
+)
+
+least_error = Concept(
+    "least_error",
+    "With the true prior, no estimator at all has a lower mean squared error than MAP has here. "
+    "Why?",
+    {
+        "The most probable value always has the least error.": (
+            "Squared error is least at the posterior's *mean*. On a lopsided posterior, the peak "
+            "is elsewhere, and loses. What shape has ours?"
+        ),
+        "MAP is unbiased, and the MLE is not.": (
+            "Here it is the other way round: for any one $a$, the MLE is right on average, and "
+            "MAP leans towards 0."
+        ),
+        "This posterior's peak is also its mean.": (
+            "Squared error is least at the posterior's *mean*, and our bell is symmetric. On a "
+            "lopsided posterior the peak and the mean part, and the mean wins."
+        ),
+    },
+    right="c",
+)
+
+always_better = Concept(
+    "always_better",
+    "Predict: now hold $a$ fixed, and draw only the samples anew. With the true prior, does MAP "
+    "still have the lower mean squared error?",
+    {
+        "Yes, at every $a$: it knows more than the MLE.": (
+            "It knows where $a$ *usually* lies. The figure below tries every $a$, usual or not."
+        ),
+        "At some values of $a$, and not at others.": (
+            "MAP's promise is about the average over nature's draws, and not about each of them. "
+            "Find our own $a$ in the figure below."
+        ),
+        "No, at no $a$: a prior is of no use for a fixed number.": (
+            "The first tournament was an average over many values of $a$. Could MAP have won it "
+            "by losing at each?"
+        ),
+    },
+    right="b",
 )
 
 
@@ -661,6 +1155,9 @@ def plot_prior_widths(
     if plot.drawn["xscale"] != "log":
         advice = "On a linear axis nearly all the change is squeezed against the left edge."
         raise Mistake("used a linear axis", advice + " Make the x axis logarithmic.")
+    if plot.drawn["yscale"] != "linear":
+        advice = "A logarithmic y axis has no 0, so it hides where a narrow prior leads."
+        raise Mistake("used a logarithmic y axis", advice + " Only the x axis should be one.")
     for name, level in [("mle", mle), ("truth", truth)]:
         if not plot.has_line("y", level):
             raise Mistake("left out a reference line", f"There is no level line at `{name}`.")

@@ -144,48 +144,106 @@ def information_criteria(result: Any, log_likelihood: float, k: int, n: int) -> 
     )
 
 
-nested_training = Concept(
-    "nested_training",
-    "Fit a model, and a special case of it, to the same rides. Which has the higher training "
-    "likelihood?",
+def fit_a_normal(x: Array) -> Any:
+    return stats.norm(*stats.norm.fit(x))
+
+
+def fit_an_exponential(x: Array) -> Any:
+    return stats.expon(*stats.expon.fit(x, floc=0))
+
+
+def fold_cases(random: RandomState) -> list[Case]:
+    return [
+        {"fit": fit, "x": gamma_rides(random, size), "folds": folds}
+        for fit, size, folds in [(fit_a_normal, 12, 3), (fit_an_exponential, 40, 5)]
+    ]
+
+
+@question(
+    fold_cases,
+    hints=[
+        "`np.split(np.arange(len(x)), folds)` gives the positions of each block.",
+        "For a `block` of positions, `x[block]` is held out and `np.delete(x, block)` is the rest.",
+        "Call `fit` on the rest, and that model's `logpdf` on the block. Average all of these.",
+    ],
+    own_work=True,
+)
+def cross_validate(result: Any, fit: Callable[[Array], Any], x: Array, folds: int) -> None:
+    def scores(fitted_to: Array, scored_on: Array) -> Array:
+        """Each row of the two tables marks the rides of one round."""
+        rounds = zip(fitted_to, scored_on, strict=True)
+        return np.array([fit(x[seen]).logpdf(x[scored]) for seen, scored in rounds])
+
+    found, numbers = number(result), np.arange(folds)[:, None]
+    dealt = np.arange(len(x)) % folds == numbers
+    if close(found, scores(~dealt, dealt).mean()):  # dealt out like cards, the folds are as good
+        return
+    block = np.arange(len(x)) * folds // len(x) == numbers
+    held_out = scores(~block, block)
+    seen = ("scored rides that the model had seen", "Score each ride by a fit that left it out.")
+    summed = ("took a sum for a mean", "Return the average for one ride.")
+    single = ("used one fold only", "That is one block's score. Every block gets a turn.")
+    expect(
+        found,
+        held_out.mean(),
+        (fit(x).logpdf(x).mean(), *seen),
+        (scores(~block, ~block).mean(), *seen),
+        (scores(block, block).mean(), *seen),
+        (
+            scores(block, ~block).mean(),
+            "swapped the block and the rest",
+            "You fit one block and score all the others. It should be the other way round.",
+        ),
+        (held_out.sum(), *summed),
+        (held_out.sum() / folds, *summed),
+        (held_out.sum() * folds / len(x), *summed),
+        (held_out[0].mean(), *single),
+        (held_out[-1].mean(), *single),
+        (-held_out.mean(), "flipped the sign", "Return the log-likelihood: higher is better."),
+        (np.exp(held_out).mean(), "left out the log", "Average the logs of the densities."),
+    )
+
+
+aic_gap = Concept(
+    "aic_gap",
+    "Per ride, the gamma and the generalized gamma differ only in the third decimal. What does "
+    "the gamma's ΔAIC say?",
     {
-        "The one that is closer to the truth.": (
-            "Even if the special case *is* the truth, "
-            "the larger search has it among its candidates, "
-            "and may find something that fits this sample's noise better."
+        "It is a close second, so either could be the better one.": (
+            "It is close only beside the other three. ΔAIC has a scale of its own: compare it "
+            "with 2 and with 10."
         ),
-        "The larger model, or they tie.": (
-            "The special case's best parameters are among the larger model's candidates, and a "
-            "maximum over more candidates can't be lower. So this win proves nothing."
+        "It is far behind, so its predictions are useless.": (
+            "ΔAIC grows with the number of rides. It says how *sure* the ranking is, and not how "
+            "much it matters."
         ),
-        "The special case, if the rides are few.": (
-            "With few rides it often *predicts* better. But here both are scored on the very rides "
-            "for which they were maximised."
+        "It is surely worse, though by little for each ride.": (
+            "A gap of hundreds leaves no doubt about the ranking. But it is a tiny gap, summed "
+            "over very many rides. Whether it *matters* depends on the decision."
+        ),
+    },
+    right="c",
+)
+
+forty_rides = Concept(
+    "forty_rides",
+    "Predict: with all the rides, the generalized gamma wins. How often will AIC pick it from "
+    "only 40?",
+    {
+        "Nearly always: it fits those 40 best.": (
+            "It does fit them best, but AIC charges for its third parameter. Can 40 rides show a "
+            "gain that is worth the price?"
+        ),
+        "Hardly ever.": (
+            "The third parameter gains so little on each ride that 40 can't pay for it. How much "
+            "flexibility we can afford depends on how much data we have."
+        ),
+        "About one time in five, as if by chance.": (
+            "The choice is noisy, but it isn't blind. Can 40 rides show a gain that is worth the "
+            "price of a third parameter?"
         ),
     },
     right="b",
-)
-
-nested_held_out = Concept(
-    "nested_held_out",
-    "Look at the table for 40 rides. Why does the generalized gamma lead on the training rides, "
-    "and not on the held-out ones?",
-    {
-        "Its third parameter followed the noise of those 40 rides.": (
-            "Nothing was maximised on the held-out rides, so there the guarantee is gone. How much "
-            "flexibility we can afford depends on how much data we have: with all the rides, "
-            "it wins."
-        ),
-        "The optimiser stopped short of the maximum.": (
-            "It reached the best training score of all. A still better fit to these 40 rides "
-            "wouldn't help with new ones."
-        ),
-        "The held-out rides come from another distribution.": (
-            "Both sets are random shares of the same rides. With all the training rides, the two "
-            "columns agree closely."
-        ),
-    },
-    right="a",
 )
 
 
@@ -235,6 +293,83 @@ def plot_qq(result: Any, x: Array, model: Any) -> None:
     plot.expect_labels()
 
 
+left_tail = Concept(
+    "left_tail",
+    "At the *left* end of the normal's plot, the points lie above the diagonal. What is wrong "
+    "with the model there?",
+    {
+        "Its left tail reaches too far.": (
+            "The shortest rides are longer than the model expects: it puts them below 0. So on "
+            "the left, *above* means too heavy a tail, and on the right it means too thin a one."
+        ),
+        "Its left tail is too thin.": (
+            "That is what *above* means at the right end. Read off one point: how long is the "
+            "shortest ride, and how long does the model expect it to be?"
+        ),
+        "It has too few short rides.": (
+            "Read off one point: how long is the shortest ride, and how long does the model "
+            "expect it to be?"
+        ),
+    },
+    right="a",
+)
+
+
+def cut_cases(random: RandomState) -> list[Case]:
+    cases = []
+    for family, size in [(stats.gamma, 4), (stats.weibull_min, 1), (stats.gamma, 2000)]:
+        a, scale = gamma_parameters(random).values()
+        model = family(a, scale=scale)
+        cut = round(model.ppf(random.uniform(0.65, 0.85)), 1)
+        cases.append({"model": model, "x": random.uniform(1, cut - 0.1, size).round(1), "cut": cut})
+    return cases
+
+
+@question(
+    cut_cases,
+    hints=[
+        "Below the cut, the model's density has an area of less than 1. Which method gives it?",
+        "Rescale the density by that area, and then take the log. Every ride gets the same term.",
+        "Add up over the rides, and change the sign last.",
+    ],
+    own_work=True,
+)
+def cut_nll(result: Any, model: Any, x: Array, cut: float) -> None:
+    uncut, log_kept = model.logpdf(x).sum(), model.logcdf(cut)
+    expect_log_likelihood(
+        (-array(result, None, "one number")).tolist(),
+        model.logpdf(x) - log_kept,
+        [],
+        (uncut, "ignored the cut", "That is the score with no cut. Rescale it, using `cut`."),
+        (uncut - len(x) * model.logcdf(60), "fixed the cut at 60", "Use `cut`, and not 60."),
+        (
+            uncut - log_kept,
+            "counted the cut only once",
+            "Each of the rides has survived the cut, so each density needs rescaling.",
+        ),
+        (
+            uncut + len(x) * log_kept,
+            "rescaled the wrong way",
+            "The area below the cut is less than 1, so the density has to go *up*.",
+        ),
+        (
+            uncut - len(x) * model.logsf(cut),
+            "took the wrong tail",
+            "You rescale by the share of rides that was dropped. Use the share that was kept.",
+        ),
+        (
+            uncut - len(x) * model.logpdf(cut),
+            "took the density for the area",
+            "You rescale by the curve's height at the cut. We need its area up to there.",
+        ),
+        (
+            uncut - len(x) * model.cdf(cut),
+            "left out the log",
+            "The area enters your sum as it is. Beside log-densities, it needs a log too.",
+        ),
+    )
+
+
 def allowance_cases(random: RandomState) -> list[Case]:
     families = [(stats.gamma, 0.95), (stats.weibull_min, 0.6), (stats.gamma, 0.99)]
     return [
@@ -271,6 +406,29 @@ def time_to_allow(result: Any, model: Any, share: float) -> None:
     )
 
 
+test_once = Concept(
+    "test_once",
+    "Suppose that the test set had disappointed us. May we try the other four models on it, and "
+    "report the best one's score?",
+    {
+        "Yes: none of them was fitted to the test rides.": (
+            "Choosing a model is a kind of fitting too. The best of five scores is partly the "
+            "luckiest."
+        ),
+        "No: the winner's score would be too flattering.": (
+            "Rides that help to choose a model can no longer judge it, as the winner is partly "
+            "the luckiest. We may go back and choose again, but an honest score then takes fresh "
+            "rides."
+        ),
+        "No: a test set is valid only for the largest model.": (
+            "It can judge any model that was chosen without it. What changes when we use it to "
+            "choose?"
+        ),
+    },
+    right="b",
+)
+
+
 # 3.6 How sure are we?
 
 FALSE_ALARM = 1e-6  # at most this chance, for each input, that a right simulation is refused
@@ -291,6 +449,26 @@ def follows(draws: Array, cdf: Callable[[Array], Array]) -> bool:
 
 def generator(random: RandomState) -> np.random.Generator:
     return np.random.default_rng(random.randint(2**31))
+
+
+four_times_the_data = Concept(
+    "four_times_the_data",
+    "Predict: with four times the data, what becomes of the standard error?",
+    {
+        "It falls to a quarter.": (
+            "That is what the *variance* does. Compare the last two columns below."
+        ),
+        "It stays: the rides vary as much as before.": (
+            "Single samples do. But the standard error is the scatter of the *estimate*, in "
+            "which their noise averages out."
+        ),
+        "It falls to a half.": (
+            "The variance falls to a quarter, and the standard error is its root. So each "
+            "further digit of an estimate costs a hundred times the data."
+        ),
+    },
+    right="c",
+)
 
 
 def simulation_cases(random: RandomState) -> list[Case]:
@@ -475,6 +653,50 @@ def plot_interval(result: Any, estimates: Array, level: float) -> None:
     plot.expect_labels()
 
 
+small_coverage = Concept(
+    "small_coverage",
+    "Predict: we make a 95% bootstrap interval from only five rides. How often does it contain "
+    "the true mean?",
+    {
+        "Clearly less often than 95%.": (
+            "Five rides are a poor picture of the city, and resampling can't invent the long "
+            "rides that it never saw. The intervals are wide, but not wide enough."
+        ),
+        "95% of the time: it just gets wider.": (
+            "That is the promise. But the bootstrap takes the sample for the whole city. How "
+            "good a picture are five rides?"
+        ),
+        "More often, since it is so very wide.": (
+            "It is wide, but the mean of five rides strays far too. And the bootstrap knows only "
+            "those five."
+        ),
+    },
+    right="a",
+)
+
+interval_meaning = Concept(
+    "interval_meaning",
+    "You have computed one 95% confidence interval, from plenty of rides. What does its 95% "
+    "describe?",
+    {
+        "The chance that the truth lies in this interval.": (
+            "Pick one line in the figure: it contains the truth, or it doesn't. The truth is "
+            "fixed, and it is the intervals that vary. To give the truth a probability takes a "
+            "prior, as in part 4."
+        ),
+        "The share of rides that lie in this interval.": (
+            "The interval is about a parameter. With more rides it shrinks to a point, while the "
+            "rides vary as much as ever."
+        ),
+        "How often intervals made this way contain the truth.": (
+            "It is the method's record over many data sets. Whether yours is one of the misses, "
+            "you can't tell."
+        ),
+    },
+    right="c",
+)
+
+
 def posterior_cases(random: RandomState) -> list[Case]:
     return [
         {
@@ -591,20 +813,17 @@ beta_steps = Derivation(
 
 imaginary_rides = Concept(
     "imaginary_rides",
-    r"Compare your estimate with the MLE, $k/N$. Which imaginary rides does the prior stand for?",
+    r"What does the same to the posterior as raising $\alpha$ by one?",
     {
-        r"$\alpha$ long ones and $\beta$ short ones.": (
-            r"That would give the posterior's *mean*. Try the flat prior, $\alpha = \beta = 1$: "
-            r"how "
-            "many rides should it add?"
+        "Seeing one more short ride.": (
+            r"Try both on the sliders. Does $\alpha$ go with $q$, or with $1 - q$?"
         ),
-        "One fewer of each than that.": (
-            "The MAP estimate is the MLE that we would get after adding those to the data. As real "
-            "rides pile up, they outvote the imaginary ones."
+        "Seeing one more long ride.": (
+            "The posterior can't tell a ride that you saw from one that the prior brought. As "
+            "real rides pile up, they outvote the imaginary ones."
         ),
-        "None: a prior is a belief, and can't act like data.": (
-            "Look at the exponents of your posterior. It can't tell a ride that you saw from one "
-            "that the prior brought."
+        "Nothing: a belief can't act like data.": (
+            "Try it on the sliders, and look at the exponents of your posterior."
         ),
     },
     right="b",
@@ -614,20 +833,19 @@ same_on_any_ruler = Concept(
     "same_on_any_ruler",
     "The MAP estimate moved. Which summary of the posterior is the same on both rulers?",
     {
-        "Its mean.": (
-            "A mean weighs each value by where it stands, and an uneven stretch moves some values "
-            "more than others."
-        ),
         "Its median.": (
-            "Stretching the axis changes a density's heights, and so its peak, "
-            "but never its areas. "
-            "Every quantile stays. The MLE stays too, for another reason: the likelihood is a "
-            "density over the *data*, so renaming the parameter leaves each height alone."
+            "Stretching the axis changes a density's heights, and so its peak, but never its "
+            "areas. Every quantile stays. The MLE stays too, for another reason: the likelihood "
+            "is a density over the *data*, so renaming the parameter leaves each height alone."
+        ),
+        "Its mean.": (
+            "A mean weighs each value by where it stands, and an uneven stretch moves some "
+            "values more than others."
         ),
         "None: another ruler means another belief.": (
             "The belief is the same: each range of $q$ has the probability of its range of "
             r"$\lambda$. Which summary depends on probabilities alone?"
         ),
     },
-    right="b",
+    right="a",
 )
