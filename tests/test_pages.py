@@ -72,7 +72,7 @@ def test_the_class_report(graded, visit):
     page = visit((graded / "reports/estimation.html").as_uri())
     assert_nothing_ran(page)
     text = page.inner_text("body")
-    assert re.search(r"33%\s+divided by N − 1\s+.*fit_normal", text)
+    assert re.search(r"33%\s+divided by N − 1\s+3\.1 .*fit_normal", text)
     assert "returns [1, 17.6]" in text and "raises ValueError" in text
     assert re.search(r"plot_normal_fit\s+5 of 5\s+100%", text)
 

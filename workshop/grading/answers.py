@@ -51,8 +51,8 @@ def _answer(question: Question, cells: list[Cell], documents: str, student: str)
         end = next((i for i in range(position + 1, len(ids)) if ids[i] in tasks), len(ids))
         compared = [c for c in cells if c["outputs"] or c["source"] not in given]
         own = [c for c in cells[position + 1 : end] if c in compared]
-    tests = {cell.id for cell in question.cells if cell.kind is Kind.TEST}
-    checks = [output for cell in cells if cell["id"] in tests for output in cell["outputs"]]
+    # The first test of a derivation speaks of all its milestones.
+    checks = cells[position]["outputs"] if question.kind is Kind.TEST and cells[position:] else []
     figures = _figures_above(question, cells[:position]) if question.is_prose else []
     # Such an answer is somewhere else in the notebook, so it is like no other.
     is_elsewhere = not compared or any(c["is_further"] and not c["is_code"] for c in own)

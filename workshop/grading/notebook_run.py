@@ -9,7 +9,7 @@ import pickle
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from helpers.checks import NOT_YET, RIGHT, Case, Verdict
+from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Case, Verdict
 from helpers.checks.calls import LONGEST_TEXT, Outcome
 from helpers.checks.locating import may_have_a_slip
 from helpers.checks.messages import explain
@@ -178,7 +178,9 @@ class Pass:
 
 
 def _words(check: Check, verdict: Verdict) -> str:
-    return explain(check.question, replace(verdict, offers_hint=False))  # feedback runs no cells
+    """Feedback has no cells to run, so it leaves out the advice to run any."""
+    advice = "" if verdict.state == NOT_ATTEMPTED else verdict.advice
+    return explain(check.question, replace(verdict, advice=advice, offers_hint=False))
 
 
 def is_demonstration(part: Part) -> bool:

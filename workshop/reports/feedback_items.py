@@ -156,6 +156,7 @@ def items(assignment: Assignment, master: Master, grade: StudentGrade) -> list[I
     for question in (each for each in assignment.questions if each.master is master):
         own = [] if question.is_further_test else question.answers
         answers = [answer for cell in own for answer in theirs.get(cell.id, [])]
-        tests = [t for c in question.cells if c.kind is Kind.TEST for t in theirs.get(c.id, [])]
+        # The first test of a derivation speaks of all its milestones.
+        tests = theirs.get(question.id, []) if question.kind is Kind.TEST else []
         found.append(Item(question, grade, answers, [o for test in tests for o in test["outputs"]]))
     return found
