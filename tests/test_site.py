@@ -115,9 +115,11 @@ def test_a_result_opens_at_its_passage(address, browser):
     expect(page.locator("#search-summary")).to_have_text("No pages hold “<img src=x>(zzz”.")
 
 
-def test_a_card_shows_its_focus(address, browser):
+def test_the_cards_are_in_order_and_show_their_focus(address, browser):
     page = browser.new_page()
     page.goto(f"{address}index.html")
+    numbers = re.findall(r"(?m)^3\.\d", page.inner_text("article"))
+    assert len(numbers) > 6 and numbers == sorted(numbers)
     page.locator(".sd-card a").first.focus()
     page.keyboard.press("Tab")
     expect(page.locator(".sd-card").nth(1)).to_have_css("outline-style", "solid")

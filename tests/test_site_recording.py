@@ -54,6 +54,25 @@ def test_a_frame_holds_what_was_drawn():
 @pytest.mark.parametrize(
     "draw",
     [
+        lambda ax: ax.fill_between([2, 4], 3, 6),
+        lambda ax: ax.fill([2, 4, 4, 2], [3, 3, 6, 6]),
+        lambda ax: ax.bar(3, 3, width=2, bottom=3),
+        lambda ax: ax.stairs([6], [2, 4], baseline=3, fill=True),
+        lambda ax: ax.vlines([2, 4], 3, 6),
+        lambda ax: ax.contourf([2, 4], [3, 6], [[1, 1], [1, 1]], levels=[0, 2]),
+    ],
+)
+def test_a_shape_stands_where_its_data_do(draw):
+    draw(ax := frames.new_axes())
+    ax.set(xlim=(0, 10), ylim=(0, 10))
+    shapes = frames.frame(ax)["shapes"]
+    found = np.concatenate([points(line) for shape in shapes for line in shape["lines"]])
+    assert [*found.min(axis=0), *found.max(axis=0)] == [200, 180, 400, 360]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
         lambda ax, n: (ax.plot(X, n * X, label=f"n = {n}"), ax.axhline(3), ax.legend()),
         lambda ax, n: (ax.bar(range(n + 1), range(n + 1)), ax.scatter(X, X, c=X), ax.grid()),
         lambda ax, n: (ax.fill_between(X, X**n), ax.annotate("a", (0, 0), (1, 1), arrowprops={})),

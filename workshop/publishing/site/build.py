@@ -7,7 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -79,7 +79,7 @@ def _sources(
         outputs = pool.map(partial(outputs_of, course), every_master)
         runs = dict(zip(every_master, outputs, strict=True))
 
-    for assignment in assignments:
+    for assignment in sorted(masters, key=lambda name: _lesson_number(masters[name][0])):
         support, cards = _data_files(course, masters[assignment]), []
         for master in masters[assignment]:
             notes += unexpected_errors(master, runs[master]).values()
@@ -99,6 +99,11 @@ def _sources(
         index += _contents(heading, [f"{assignment}/{each.name}" for each in masters[assignment]])
     files["index.md"] = (index + _contents("Reference", reference)).encode()
     return files
+
+
+def _lesson_number(master: Master) -> list[int]:
+    """Return [3, 7] for 3_7_routes, and nothing for a name that starts with no number."""
+    return list(map(int, takewhile(str.isdecimal, re.split(r"[\W_]+", master.name))))
 
 
 def _data_files(course: Course, masters: list[Master]) -> dict[str, bytes]:

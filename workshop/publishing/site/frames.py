@@ -13,8 +13,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Affine2D
@@ -105,6 +107,7 @@ def _words(text: str) -> str:
 def _shapes(artists: list[Any], clip: bool = True) -> list[dict[str, Any]]:
     notes = _Notes(clip)
     for artist in artists:
+        notes.has_markers = isinstance(artist, Line2D | PathCollection)
         artist.draw(notes)
     return notes.shapes
 
@@ -115,6 +118,7 @@ class _Notes(RendererBase):
     def __init__(self, clip: bool = True) -> None:
         super().__init__()
         self.shapes: list[dict[str, Any]] = []
+        self.has_markers = False
         self._box = (-20, -20, WIDTH + 20, HEIGHT + 20) if clip else None
 
     def points_to_pixels(self, points: Any) -> Any:
@@ -127,6 +131,9 @@ class _Notes(RendererBase):
     def draw_markers(  # type: ignore[override]
         self, gc: Any, marker: Any, scale: Any, path: Any, transform: Any, rgbFace: Any = None
     ) -> None:
+        if not self.has_markers:  # matplotlib sends any small, lone polygon this way too
+            super().draw_markers(gc, marker, scale, path, transform, rgbFace)
+            return
         points = transform.transform(path.vertices)
         points = points[(np.abs(points) < FAR).all(axis=1)]
         outline = _lines(marker, scale + Affine2D().scale(4), None)  # in quarters, to stay round

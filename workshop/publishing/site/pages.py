@@ -18,7 +18,7 @@ FOLDS = {
     "code": "Show the code",
     "answer": "The worked answer",
     "withheld": "In the notebook: a result that would give an answer away",
-    "result": "Choose an answer above, and then see what happens",
+    "result": "The result<span>: choose an answer first</span>",
 }
 
 

@@ -76,6 +76,6 @@ def lay_out_for_phone(figure: Figure) -> None:
                 legend.set_bbox_to_anchor((0.5, 0), below)
                 height += LEGEND_ROW_INCHES * len(legend.get_texts())
         figure.set_size_inches(PHONE_INCHES, height)
-        figure.set_layout_engine("constrained")
+        figure.set_layout_engine("constrained", hspace=0.06)
     for title in [*figure.texts, *(title for ax in figure.axes for title in titles_of(ax))]:
         title.set(fontsize=11, wrap=True)
