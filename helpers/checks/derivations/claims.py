@@ -109,7 +109,7 @@ class Beliefs:
     def _agree(self, claim: Claim, points: Points) -> bool:
         a, b = points.value(claim.head), points.value(claim.side)
         is_zero = claim.head.is_zero or claim.side.is_zero
-        if values.equal(a, b, 1e-5 if is_zero else 1e-3 * np.median(np.abs(a))):
+        if values.equal(a, b, 1e-5 if is_zero else 0.1 * np.median(np.abs(a))):
             return True
         if is_zero or not np.any(values.changes(a)):
             return False
@@ -123,7 +123,9 @@ class Beliefs:
     def _rises_alike(self, claim: Claim, a: values.Array, b: values.Array) -> bool:
         """Of a logarithm, people write ∝ for "plus a constant", and of a slope for "same sign"."""
         if differentiated_by(claim.head, self.problem):
-            return bool(np.all(a * b > 0)) and self._holds_at_estimate(claim)
+            return np.array_equal(
+                np.sign(a.round(9)), np.sign(b.round(9))
+            ) and self._holds_at_estimate(claim)
         return values.differ_by_both(a, b)
 
     def _holds_at_estimate(self, claim: Claim) -> bool:

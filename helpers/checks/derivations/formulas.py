@@ -9,6 +9,8 @@ GREEK = """alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi p
 # A formula with one of these is a claim about a quantity, and no closed form.
 UNRESOLVED = frozenset({"quantity", "derivative", "expectation", "optimum"})
 
+STATISTICS = ("mean", "max", "min", "median")  # functions of all the samples
+
 
 class Unreadable(Exception):
     """A line that we can't judge. The message says which part, and how to write it."""
@@ -39,7 +41,9 @@ class Formula:
             self.kinds -= {"product"}
         own = {"symbol": [self.value], "data": [self.value], "estimate": [f"{self.value}^"]}
         self.symbols = frozenset(own.get(self.kind, [])).union(*(p.symbols for p in self.parts))
-        is_summed = self.kind in ("total", "product", "expectation")
+        is_summed = self.kind in ("total", "product", "expectation") or (
+            self.kind == "call" and self.value in STATISTICS
+        )
         self.per_sample = self.kind == "data" or (
             not is_summed and any(part.per_sample for part in self.parts)
         )
@@ -128,6 +132,8 @@ def _function(name: str, parts: tuple[Formula, ...]) -> str:
     forms = {"sqrt": r"\sqrt{%s}", "abs": r"\left\vert %s \right\vert", "mean": r"\overline{%s}"}
     names = {"log": r"\log", "exp": r"\exp", "gamma": r"\Gamma", "gamma'": r"\Gamma'"}
     names |= {"digamma": r"\psi", "gammaln": r"\log\Gamma", "normal": r"\mathcal{N}"}
+    if name == "factorial":
+        return f"{_brackets(parts[0]) if parts[0].parts else inside}!"
     if name in forms:
         return forms[name] % inside
     return rf"{names.get(name, symbol_latex(name))}\left({inside}\right)"

@@ -2,7 +2,7 @@
 
     sum    = term, {("+" | "-"), term}
     term   = factor, {["*" | "/"], factor}
-    factor = ["+" | "-"], atom, ["^", exponent]
+    factor = ["+" | "-"], atom, ["!"], ["^", exponent]
     atom   = number | symbol | "(" sum ")" | "|" sum "|" | fraction | function | Σ | Π | derivative
 
 Where people write one thing and may mean two, as in `/2N` or `log 2 pi`, the reader makes a choice.
@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from helpers.checks.derivations.cursor import END, Cursor
-from helpers.checks.derivations.formulas import Formula, Unreadable, made
+from helpers.checks.derivations.formulas import STATISTICS, Formula, Unreadable, made
 from helpers.checks.derivations.slopes import derivative, derivatives_in_line, differentiated
 from helpers.checks.derivations.statements import CLOSING, OPENING, Token
 from helpers.checks.derivations.symbols import EULER, symbol
@@ -81,7 +81,13 @@ class Reader(Cursor):
         if self.peek().text in ("+", "-"):
             is_negative, factor = self.take().text == "-", self.deeper(self.factor)
             return made("negative", factor) if is_negative else factor
-        return self.with_power(self.deeper(self.atom))
+        return self.with_power(self.with_factorial(self.deeper(self.atom)))
+
+    def with_factorial(self, base: Formula) -> Formula:
+        """At the end of a line, a ! may be only joy."""
+        if not self.accept("!") or (self.peek() is END and self.choose(2) == base.per_sample):
+            return base
+        return made("call", base, value="factorial")
 
     def with_power(self, base: Formula) -> Formula:
         if self.accept("^"):
@@ -106,7 +112,7 @@ class Reader(Cursor):
         """Read what follows a slash or a `log`: one factor, or several that stand side by side."""
         factors = [self.factor()]
         while self.starts_factor() and (
-            self.peek().kind != "function" or self.peek().text in ("sqrt", "gamma")
+            self.peek().kind != "function" or self.peek().text in ("sqrt", "gamma", "factorial")
         ):
             if self.peek().kind == "keyword" and self.peek().text != "frac":
                 break
@@ -179,6 +185,8 @@ class Reader(Cursor):
         name += "'" if name == "gamma" and self.accept("'") else ""
         if self.peek().text in OPENING:
             inside = self.group()
+            if name == "log" and self.peek().text == "!":
+                inside = self.with_factorial(inside)
             if name == "log" and self.peek().text == "^" and self.choose(2):  # log(x)^2
                 inside = self.with_power(inside)
         else:
@@ -191,6 +199,8 @@ class Reader(Cursor):
         """A Σ reaches at least as far as its index does. Beyond that, it makes no difference."""
         if self.peek().text in OPENING and not self.peek().spaced or self.peek().text == "{":
             start, inside = self.position, self.group()
+            if self.peek().text == "!":
+                inside = self.with_factorial(inside)
             if self.peek().text == "^" and not self.choose(2):  # sum(x_i - mu)^2
                 inside = self.with_power(inside)
             if not self.index_follows(in_this_term=True):
@@ -199,7 +209,7 @@ class Reader(Cursor):
 
         def stops() -> bool:
             is_more = self.starts_factor() or self.peek().text in ("*", "/")
-            if self.index_follows(in_this_term=True) or not is_more:
+            if self.index_follows(in_this_term=kind == "product") or not is_more:
                 return False
             return self.choose(2) == 1 if kind == "product" else self.peek().text != "/"
 
@@ -217,9 +227,9 @@ class Reader(Cursor):
         for token in self.tokens[self.position :]:
             depth += (token.text in OPENING) - (token.text in CLOSING)
             ends_term = in_this_term and depth == 0 and token.text in ("+", "-")
-            if depth < 0 or ends_term or token.text in ("sum", "prod", "mean", "len"):
+            if depth < 0 or ends_term or token.text in ("sum", "prod", "len", *STATISTICS):
                 return False
-            if token.text.lower() in self.vocabulary.data and "bar" not in token.below:
+            if self.vocabulary.is_sample(token):
                 return True
         return False
 

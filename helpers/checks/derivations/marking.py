@@ -59,9 +59,8 @@ class Marker:
         self._loose: set[str] = set()  # quantities whose constants were left out
 
     def mark(self, text: str) -> list[Marked]:
-        statements = read_statements(
-            text, self.vocabulary.is_name, list(self.problem.parameters), list(self.problem.known)
-        )
+        symbols = map(list, (self.problem.data, self.problem.parameters, self.problem.known))
+        statements = read_statements(text, self.vocabulary.is_name, *symbols)
         self._own = OwnSymbols(statements, self.vocabulary)
         marked = []
         for statement in statements:
@@ -69,7 +68,9 @@ class Marker:
             try:
                 self._mark(statement, this)
             except Unreadable as problem:
-                this.problem = str(problem)
+                unknown = f"`{statement.beside}` isn't a symbol of this problem."
+                is_cut_short = statement.beside and not all(statement.sides[1:])
+                this.problem = unknown if is_cut_short else str(problem)
                 self._chain = self._chain if this.steps or not statement.sides[0] else None
             except values.TooMuchWork:
                 this.problem = "The derivation is too long to check from here on."
@@ -114,6 +115,8 @@ class Marker:
             self._learn(step)
 
     def _judge(self, claims: list[Claim], statement: Statement, line: int) -> Step:
+        if not all(map(self._always_holds, statement.conditions)):
+            return Step(claims[0], UNTRIED, self.truth, line)
         for follows, beliefs in [(None, self.truth), *self._followed]:
             if claim := next((claim for claim in claims if beliefs.holds(claim)), None):
                 mark = RIGHT if follows is None else FOLLOWS
@@ -137,6 +140,16 @@ class Marker:
             self._followed.insert(0, (line, after))
         return step
 
+    def _always_holds(self, inequality: Statement) -> bool:
+        try:
+            sides = [self.truth.points.value(self._read(side)[0]) for side in inequality.sides]
+        except Unreadable:  # it is reported as a statement of its own
+            return True
+        return all(
+            np.all(left <= right if relation == "<" else left >= right)
+            for left, relation, right in zip(sides, inequality.relations, sides[1:], strict=False)
+        )
+
     def _needs_an_estimate(self, claim: Claim) -> bool:
         """Where the problem has none, `dl/da = 0` and what is made of it can't be tried."""
         has_estimates = any(name.endswith("^") for name in self.truth.points.symbols)
@@ -151,9 +164,10 @@ class Marker:
         for claim, name, sign in product(claims, self.problem.parameters, (1, -1)):
             slope = made("derivative", objective, Formula("symbol", name))
             slope = slope if sign == 1 else made("negative", slope)
-            if self.truth.is_identity(Claim(slope, "∝", claim.head)):
+            closing = replace(claim, at_estimate=True)
+            if self.truth.is_identity(Claim(slope, "∝", claim.head)) and self.truth.holds(closing):
                 self._solving, self._solving_for = True, name
-                return Step(replace(claim, at_estimate=True), RIGHT, self.truth, line, None, name)
+                return Step(closing, RIGHT, self.truth, line, None, name)
         return None
 
     def _claim(self, statement: Statement, head: Formula, relation: str, side: Formula) -> Claim:

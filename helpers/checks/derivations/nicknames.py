@@ -26,6 +26,8 @@ def with_usual_names(
             text, count = re.subn(pattern, rf"\1{name}", text)
             if count:
                 break
+    if list(parameters) == ["q"] and not _uses(text, "q"):  # but p(x) is still the density
+        text = re.sub(r"(?<![A-Za-z\\])(d?)p(?![A-Za-z]|\s*\(\s*[a-zD])", r"\1q", text)
     if len(parameters) == 1:
         text = re.sub(rf"(?m)(^|[;:])\s*(?:{ESTIMATES})\s*=", rf"\1{parameters[0]}_hat =", text)
     for name in parameters:  # a subscript for a derivative

@@ -50,7 +50,8 @@ class OwnSymbols:
         """`L` may mean many things. Set equal to a function of the data alone, it is their own."""
         first, *rest = [token.text for token in statement.tokens if token.kind == "name"] or [""]
         is_loose = len(self._vocabulary.meanings.get(first, [])) > 1
-        if is_loose and len(statement.sides[0]) == 1 and set(rest) == set(self._vocabulary.data):
+        is_of_data = bool(rest) and set(rest) <= set(self._vocabulary.data)
+        if is_loose and len(statement.sides[0]) == 1 and is_of_data:
             del self._vocabulary.meanings[first]
 
     def _new_name(self, statement: Statement) -> Token | None:
@@ -63,8 +64,11 @@ class OwnSymbols:
 
     def _is_new(self, token: Token) -> bool:
         name = self._vocabulary.name_of(token)
-        has_mark = name != "_".join([token.text, *token.below])  # such as a hat or a bar
-        is_taken = self._vocabulary.find(name) or self._vocabulary.find_sample(name)
+        is_prediction = token.text.lower() in self._vocabulary.data and "hat" in token.below
+        has_mark = name != "_".join([token.text, *token.below]) and not is_prediction  # as a bar
+        is_capital = token.text.isupper() and not token.below  # as in T = sum(t_i)
+        is_sample = self._vocabulary.find_sample(name) and not is_capital
+        is_taken = self._vocabulary.find(name) or is_sample
         return token.kind == "name" and not (has_mark or is_taken or name in ("pi", "e"))
 
 

@@ -15,6 +15,7 @@ from helpers.checks.derivations.values import POINTS_PER_DATA_SET, Array, Points
 from helpers.checks.derivations.vocabulary import Vocabulary
 
 SAMPLE_SIZES = (3, 5, 4, 7, 6, 8)
+GAP = 0.02  # of a symbol's range. No finite difference reaches across it
 Ranges = Mapping[str, tuple[float, float]]  # two whole numbers mean that only those are drawn
 Quantity = Callable[..., Array] | str | Sequence[str]
 
@@ -26,11 +27,14 @@ class Problem:
     data: Ranges = field(default_factory=dict)
     known: Ranges = field(default_factory=dict)
     objective: str = ""  # the estimates are where its derivatives are 0
-    solution: Callable[..., Mapping[str, float]] | None = None  # or else what this returns
+    solution: Callable[..., Mapping[str, float]] | None = None  # but for those that it returns
     expectation: tuple[str, float, float] | None = None  # a density, and the range of its variable
+    # For a parameter, a function of the data: the values at which there is no derivative by it.
+    corners: Mapping[str, Callable[..., Array]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._estimates: dict[int, dict[str, Array]] = {}
+        self.without_a_root: set[str] = set()  # the parameters that `solution` has given
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -59,11 +63,11 @@ class Problem:
         symbols |= {"pi": np.full((rows, 1), np.pi), "e": np.full((rows, 1), np.e)}
         symbols |= {name: _draw(random, ends, (rows, 1)) for name, ends in self.known.items()}
         for name, ends in self.data.items():
-            samples = _draw(random, ends, is_sample.shape)
+            samples = np.array([_data_set(random, ends, size) for size in SAMPLE_SIZES])
             symbols[name] = np.where(is_sample, samples, samples[:, :1])
         symbols = {name: np.repeat(rows, POINTS_PER_DATA_SET, 0) for name, rows in symbols.items()}
-        for name, ends in self.parameters.items():
-            symbols[name] = random.uniform(*ends, symbols["N"].shape)
+        for name in self.parameters:
+            symbols[name] = self._values_of(name, random, symbols)
 
         functions = {name: each for name, each in self.quantities.items() if callable(each)}
         setting = Setting(self.parameters, functions, None)
@@ -72,17 +76,18 @@ class Problem:
             setting.expectation = self.read(density), next(iter(self.data)), low, high
         points = Points(setting, symbols, np.repeat(is_sample, POINTS_PER_DATA_SET, 0))
         if seed not in self._estimates:
-            self._estimates[seed] = (
-                self._solved(points) if self.solution else self.estimates(points, {})
-            )
+            solved = self._solved(points) if self.solution else {}
+            self._estimates[seed] = solved | self.estimates(points.moved(**solved), {})
         return points.moved(**self._estimates[seed])
 
     def estimates(self, points: Points, equations: Mapping[str, Formula]) -> dict[str, Array]:
         """Solve for each parameter in turn. `equations` are a student's, in place of the true."""
-        if self.objective and not self.solution:
+        if self.objective:
             objective = self.read(self.objective)
             slopes = {
-                n: made("derivative", objective, Formula("symbol", n)) for n in self.parameters
+                name: made("derivative", objective, Formula("symbol", name))
+                for name in self.parameters
+                if name not in self.without_a_root
             }
             equations = slopes | dict(equations)
         # One row of each data set will do.
@@ -97,6 +102,18 @@ class Problem:
             found[f"{name}^"] = np.repeat(root, POINTS_PER_DATA_SET, 0)
         return found
 
+    def _values_of(
+        self, name: str, random: np.random.RandomState, symbols: dict[str, Array]
+    ) -> Array:
+        """Draw a parameter's values, away from any corner."""
+        low, high = self.parameters[name]
+        values = random.uniform(low, high, symbols["N"].shape)
+        if name in self.corners:
+            corners = self.corners[name](*(symbols[each] for each in self.data))
+            while (is_near := np.abs(corners - values).min(axis=1) < GAP / 2 * (high - low)).any():
+                values[is_near] = random.uniform(low, high, (is_near.sum(), 1))
+        return values
+
     def _solved(self, points: Points) -> dict[str, Array]:
         assert self.solution
         solutions = []
@@ -105,11 +122,25 @@ class Problem:
             given: dict[str, Any] = {name: points.symbols[name][row, :size] for name in self.data}
             given |= {name: points.symbols[name][row, 0] for name in self.known}
             solutions += [self.solution(**given)] * POINTS_PER_DATA_SET
-        return {f"{n}^": np.array([[each[n]] for each in solutions]) for n in self.parameters}
+        self.without_a_root = set(solutions[0])
+        return {f"{n}^": np.array([[each[n]] for each in solutions], float) for n in solutions[0]}
+
+
+def _data_set(random: np.random.RandomState, ends: tuple[float, float], size: int) -> Array:
+    """Draw samples that differ, as an estimate from equal ones may lie at an edge. It is padded."""
+    while True:
+        samples = _draw(random, ends, (max(SAMPLE_SIZES),))
+        gaps = np.diff(np.sort(samples[:size])) >= GAP * (ends[1] - ends[0])
+        if gaps.any() if _are_whole(ends) else gaps.all():
+            return samples
+
+
+def _are_whole(ends: tuple[float, float]) -> bool:
+    return all(isinstance(end, int) for end in ends)
 
 
 def _draw(random: np.random.RandomState, ends: tuple[float, float], shape: tuple) -> Array:
-    if all(isinstance(end, int) for end in ends):
+    if _are_whole(ends):
         return random.randint(int(ends[0]), int(ends[1]) + 1, shape).astype(float)
     return random.uniform(*ends, shape)
 

@@ -74,6 +74,8 @@ def typeset(
 def _first_wrong(wrong: list[Step]) -> str:
     step = min(wrong, key=lambda step: step.line)
     start = f"**Line {step.line} is the first wrong one"
+    if step.claim.side.is_zero and step.parameter in step.beliefs.problem.without_a_root:
+        return f"{start}.** A maximum needn't lie where the derivative is 0. Sketch the curve."
     if step.slip is None:
         is_equation = step.claim.at_estimate and not step.claim.is_about_a_quantity
         why = "It doesn't hold at the estimate." if is_equation else "Its two sides differ."

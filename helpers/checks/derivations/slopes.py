@@ -54,7 +54,8 @@ def _order(reader: "Reader") -> int:
 def differentiated(reader: "Reader", body: Formula, variable: Formula) -> Formula:
     if variable.kind == "estimate":
         variable = Formula("symbol", variable.value)
-    if len(variable.symbols & set(reader.vocabulary.parameters)) != 1:
+    is_by_one_sample = variable.per_sample and not body.per_sample and body.kind == "named"
+    if is_by_one_sample or len(variable.symbols & set(reader.vocabulary.parameters)) != 1:
         names = " or ".join(f"`{name}`" for name in reader.vocabulary.parameters)
         raise Unreadable(f"Differentiate with respect to {names}.")
     return made("derivative", body, variable)

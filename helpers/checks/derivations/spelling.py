@@ -27,12 +27,16 @@ NAME = r"\\[A-Za-z]+|[A-Za-z]"
 NO_FUNCTION = "(?<!log)(?<!exp)(?<!sqrt)(?<!frac)(?<!ln)(?<!sum)"
 OTHER_LIMITS = r"[{(]?\w *= *(?:[2-9]|1[})]?\^[{(] *[Nn] *[-+]|0[})]?\^(?:[Nn]|\{[Nn]\}))"
 PARTIAL_SUM = "⅀"
+INEQUALITY = r"[\[({]((?:[^()\[\]{}=]|\([^()]*\))*[<>](?:[^()\[\]{}=]|\([^()]*\))*)[\])}]"
+DOT = r"(?:\^(?:T|\\top|\{\s*(?:T|\\top)\})|(?:\.T\s*)?@)"
+VECTOR = r"([a-zXY](?![A-Za-z_])|\([^()]*\))"
 # In this order. Each is a pattern and what replaces it.
 REWRITES = [
     # What only lays the line out
     (r"^\s*(?:\(?(?:\d{1,2}|[ivx]{1,3})[.)]|\([a-h]\)|\*|(?i:step) *\d+[.:)]?)\s+(?![-+*/^=])", ""),
     (r"(?:\s{2,}|\\q?quad\s*)\(\s*(?:\d{1,2}|\*+)\s*\)\s*$", ""),
     (rf"\\(?:begin|end|tag|label)\*?{GROUP}|\\(?:no(?:number|tag)|(?:no)?limits|checkmark)", " "),
+    (r"(?<=[\w})])\s*&(?=[^&=]*[^&=\s][^&=]*(?:[<>]|\\[lg]eq?\b))", SEPARATOR),  # between cases
     (r"\\\\(?:\[\w*\])?|\\q?quad|&&", SEPARATOR),
     (r"\\[][()]|\$|&|\\[,;:! ]|\\(?:display|text)style|\{\}|\\$", " "),
     (r"\\(?:left|right)\.|\\(?:left|right|middle|[Bb]igg?[lrm]?)(?![a-zA-Z])", ""),
@@ -46,6 +50,7 @@ REWRITES = [
     (r"\\(?:wide)?tilde|\\check(?!mark)", r"\\hat"),
     (r"\\delta(?=[^=]*[/{]\s*\\delta)|(?<=[/{])\s*\\delta", r"\\partial"),
     (r"=\s*0\s*,?\s*(?:when|if and only if|only if|if)\b", f"= 0{SEPARATOR}"),
+    (r"=\s*0(?=[^=]*\b(?:no (?:solution|root)|never|impossible|can ?not|can't)\b)", ""),
     (r"\\boxed\s*\{(.*)\}", r"\1"),
     (r"(?<=[_^]) +", ""),
     # Operators
@@ -55,6 +60,7 @@ REWRITES = [
     (rf"\{{((?:[^{{}}]|{GROUP})*)\\over\b((?:[^{{}}]|{GROUP})*)\}}", r"\\frac{\1}{\2}"),
     (r"\\(?:cdot|times|ast)(?![a-z])", "*"),
     (r"\\[lc]?dots", "..."),
+    (r"\\[lr]?Vert(?![a-z])|\\\||‖", "||"),
     (r"\\(?:mid|[lr]?vert)(?![a-z])", "|"),
     (r"\\pm(?![a-z])|\+/-", "+"),
     (r"\\propto|\bpropto\b|\bprop\b\.?(?: to\b)?|\b(?:is )?proportional to\b", "∝"),
@@ -65,11 +71,26 @@ REWRITES = [
     (r"\\\}", ")"),
     (r"\*\*", "^"),
     (r"\b(?:np|numpy|math|special|scipy|sp)\.", ""),
-    (rf"(\b\w*{BRACKETS}|{BRACKETS}|\b\w+)\.(mean|sum|size)\b(?:\(\))?", r"\2(\1)"),
+    (rf"(\b\w*{BRACKETS}|{BRACKETS}|\b\w+)\.(mean|sum|size|max|min)\b(?:\(\))?", r"\2(\1)"),
     (r"(?i)\b(?:writ(?:e|ing)|us(?:e|ing)) (\w+) (?:for|instead of|to mean) ", r"\1 = "),
     (r"\\?arg\s*\\?(max|min)\s*(?:_(?:\\?[A-Za-z]+|" + GROUP + "))?", r" arg\1 "),
     (rf"\\binom\s*{SCRIPT}\s*{SCRIPT}|\b[BC]\(\s*\\?\w+\s*,\s*\\?\w+\s*\)", " C "),
     (r"(?<![A-Za-z\\])(d?)sig(?![a-z])", r"\1sigma"),
+    # Where a density is 0 can't be tried. An indicator becomes a condition beside its line
+    (r"(?:[,;][^,;]*|\b\w+\s*=\s*0\s*)?\b(?:otherwise|else(?:where)?)\b.*", ""),
+    (rf"(?<![\w^])(?:[1I]|ind(?:icator)?)_?\s*{INEQUALITY}(.*)", rf" 1 \2{SEPARATOR}\1"),
+    (rf"\s(?=\(){INEQUALITY}\s*$", rf"{SEPARATOR}\1"),
+    # Vectors of all the samples
+    (r"\|\|([^|]+)\|\|(?:_2)?\^(?:2|\{2\})(?:_2|_\{2\})?", r" sum((\1)^2) "),
+    (r"\|\|([^|]+)\|\|_(?:1|\{1\})", r" sum(abs(\1)) "),
+    (rf"{VECTOR}\s*{DOT}\s*{VECTOR}", r" sum(\1 \2) "),
+    (rf"\bdot\({VECTOR},\s*{VECTOR}\)", r" sum(\1 \2) "),
+    # The highest, the lowest and the middle sample
+    (r"=\s*(?:the )?(?:sample )?(max|min|mean|median)(?:imum)? of (?:the )?", r"= \1 "),
+    (r"([a-z])_(?:\([Nn]\)|\\?max|\{\s*(?:\([Nn]\)|\\?max)\s*\})", r" max(\1)"),
+    (r"([a-z])_(?:\(1\)|\\?min|\{\s*(?:\(1\)|\\?min)\s*\})", r" min(\1)"),
+    (rf"(?<!arg)(max|min|median)\s*_(?:{GROUP}|[ijn])", r"\1 "),
+    (r"([a-z])_?\{?1\}?\s*,[^=()]*?\.\.\.\s*,?\s*\1_?(?:[Nn]|\{[Nn]\})", r"\1"),
     # A sum is always over all the samples
     (rf"\\?(?:sum|prod)\s*_(?:{OTHER_LIMITS})", f" {PARTIAL_SUM} "),
     (r"([a-z])_?\{?1\}?(\^\S+)?\s*\+[^=]*?\.\.\.\s*\+\s*\1_?\{?[Nn]\}?\2?", r" sum(\1_i\2) "),
@@ -82,6 +103,7 @@ REWRITES = [
     (rf"\\(?:wide)?hat\s*\{{\s*({NAME})((?:[^{{}}]|{GROUP})*)\}}", r" \1_{hat}\2"),
     (rf"\\(?:wide)?hat\s*({NAME})|\bhat\((\w+)\)", r" \1\2_{hat}"),
     (rf"\\(?:overline|bar)\s*(?:\{{\s*({NAME})\s*\}}|({NAME}))", r" \1\2_{bar}"),
+    (rf"\\(?:overline|bar)\s*({GROUP})", r" mean(\1)"),
     (r"\^\s*(?:\*|\\star|\{\s*(?:\*|\\star|MLE?|MAP)\s*\}|MLE|MAP)", "_{hat}"),
     (r"(?<=[a-z])\s?\*(?=\s*(?:=|$))", "_{hat}"),
     (r"\^\{?\(([ijn])\)\}?|\[([ij])\]", r"_{\1\2}"),
@@ -91,6 +113,9 @@ REWRITES = [
     (r"\bd2(?=[A-Za-z /])", "d^2 "),
     (rf"(\^(?:{GROUP}|\d))((?:_(?:{GROUP}|[A-Za-z]+))+)", r"\2\1"),
     (r"\s+(?=_)", ""),
+    (r"(?<=[A-Za-z}])_i(?=[A-Za-z])", "_i "),  # x_iy_i
+    (r"(?<![A-Za-z\\])([t-z]i)([t-z]i)\b", r"\1 \2"),
+    (r"lamb?da(?:_(?![\w{(\\]))?", "lambda"),
     (r"\b(d\w+?)_(d[A-Za-z]\w*)", r"\1/\2"),
     (rf"\\(?:partial|nabla)_({GROUP}|\\?[A-Za-z]+)", r" d/d\1 "),
     (rf"\|_(?:{GROUP}|\([^()]*\)|[^\s=]+=[^\s=]+|\\?\w+(?:_{GROUP})?)", " @ "),

@@ -18,6 +18,8 @@ FUNCTIONS = {
 }
 FUNCTIONS |= {"ln": "log", "Gamma": "gamma", "gamma": "gamma", "psi": "digamma", "size": "len"}
 FUNCTIONS |= {"gammaln": "gammaln", "lgamma": "gammaln", "avg": "mean", "Psi": "digamma"}
+FUNCTIONS |= {"sign": "sign", "sgn": "sign", "sigmoid": "sigmoid", "expit": "sigmoid"}
+FUNCTIONS |= {"factorial": "factorial", "fact": "factorial", "med": "median"}
 KEYWORDS = {"sum": "sum", "prod": "prod", "product": "prod", "frac": "frac", "partial": "d"}
 KEYWORDS |= {"d": "d", "argmax": "argmax", "argmin": "argmin", "diff": "diff"}
 CONSTANTS = ("C", "c", "K", "k", "Z", "const", "constant", "constants", "consts", "cst")
@@ -52,10 +54,15 @@ class Statement:
     drops_constants: bool = False
     beside: str = ""  # an unknown word next to it, which may belong to it
     tokens: list[Token] = field(default_factory=list)
+    conditions: list["Statement"] = field(default_factory=list)  # such as "if b > max(x_i)"
 
 
 def read_statements(
-    text: str, is_name: Callable[[str], bool], parameters: Sequence[str], known: Sequence[str]
+    text: str,
+    is_name: Callable[[str], bool],
+    data: Sequence[str],
+    parameters: Sequence[str],
+    known: Sequence[str],
 ) -> list[Statement]:
     """`is_name` knows the problem's symbols. The student's own are found here."""
     lines = [re.split(r"#|(?<!\\)%|\s//", line, maxsplit=1) for line in text.split("\n")]
@@ -73,7 +80,8 @@ def read_statements(
     for number, (line, pieces) in enumerate(zip(spelt, lines, strict=True), 1):
         tokens = tokens_of(line, lambda name: is_name(name) or name in defined)
         said += " ".join([*(token.text for token in tokens if token.kind == "word"), *pieces[1:]])
-        if re.search(CONDITIONAL, line):  # such a remark holds only under its condition
+        bounds = [] if "inf" in line else _bounds_on({*data, *defined}, tokens, number)
+        if re.search(CONDITIONAL, line) and not bounds:  # a remark that holds only sometimes
             tokens = tokens[: _start_of_condition(tokens)]
         count = len(statements)
         for fragment, beside in _fragments(tokens):
@@ -81,9 +89,20 @@ def read_statements(
             if not (follows_prose and fragment[0].text == "-" and "=" not in line):
                 _add(statements, number, fragment, beside)
         for statement in statements[count:]:
+            statement.conditions = bounds if set(statement.relations) - {"<", ">"} else []
             statement.drops_constants = bool(re.search(DROPS_CONSTANTS, said))
         said = "" if statements[count:] else said + " "
     return statements
+
+
+def _bounds_on(data: set[str], tokens: list[Token], line: int) -> list[Statement]:
+    """Find the inequalities that say where a sample can lie, as in "for 0 < x_i < b"."""
+    found: list[Statement] = []
+    for fragment, _ in _fragments(tokens):
+        texts = {token.text for token in fragment}
+        if texts & {"<", ">"} and texts & data and not texts & {"=", "∝", "d", "'"}:
+            _add(found, line, fragment, "")
+    return found
 
 
 def _defined(lines: list[str], is_name: Callable[[str], bool]) -> set[str]:
@@ -227,6 +246,9 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
     while tokens and (tokens[0].text in (*CLOSING, "!", "?")):
         tokens = tokens[1:]
     while tokens and tokens[-1].text in (*OPENING, "!", "?", "..."):
+        is_attached = len(tokens) > 1 and not tokens[-1].spaced
+        if tokens[-1].text == "!" and is_attached and tokens[-2].text not in ("!", "0"):
+            break  # it may be a factorial
         tokens = tokens[:-1]
     return tokens
 

@@ -20,6 +20,8 @@ def symbol(reader: "Reader", token: Token) -> Formula:
         return PI if token.text == "pi" else EULER
     if token.text == "E" and is_free and reader.peek().text in OPENING:
         return made("expectation", reader.group())
+    if token.text == "sigma" and is_free and reader.peek().text in OPENING:
+        return made("call", reader.group(), value="sigmoid")
     if token.text in ("N", "Normal") and reader.separators() == 2:  # a density, N(x; mean, spread)
         x, mean, spread = reader.arguments(3)
         return made(
@@ -61,11 +63,8 @@ def _kind_of(reader: "Reader", listed: list[Token]) -> str:
         for meaning in reader.vocabulary.meanings.get(name, [])
     ):
         return f"parameter{given}"
-    is_indexed = listed[0].text.lower() in reader.vocabulary.data and listed[0].below[:1] in (
-        ("i",),
-        ("j",),
-        ("n",),
-    )
+    has_index = listed[0].below[:1] in (("i",), ("j",), ("n",))
+    is_indexed = has_index and listed[0].text.lower() in reader.vocabulary.data
     return "sample" if is_indexed else f"data{given}"
 
 

@@ -24,6 +24,9 @@ ELEMENTWISE: dict[str, Callable[..., Array]] = {
     "exp": np.exp,
     "sqrt": np.sqrt,
     "abs": np.abs,
+    "sign": np.sign,
+    "sigmoid": special.expit,
+    "factorial": lambda n: special.gamma(n + 1),
     "gamma": special.gamma,
     "gammaln": special.gammaln,
     "digamma": special.digamma,
@@ -80,7 +83,7 @@ class Points:
         low, high = self.setting.ranges[name]
         wide = np.sinh(np.linspace(-6, 6, 60)) * (high - low) + low
         if low > 0:  # a slip may lead to a negative root, but never across the pole at 0
-            positive = np.geomspace(low / 200, high * 200, 70)
+            positive = np.union1d(np.geomspace(low / 200, high * 200, 70), [low, high])
             wide = np.concatenate([-positive[::-3], [np.nan], positive])
         grid, near = np.tile(wide, (len(self.symbols["N"]), 1)), self.symbols[name]
         rows = np.arange(len(grid))[:, None]
@@ -91,6 +94,7 @@ class Points:
             heights = many.value(formula)[:, 0].reshape(grid.shape)
             crosses = heights[:, :-1] * heights[:, 1:] <= 0
             far = np.abs(grid[:, :-1] - near) + 1e9 * (low > 0) * (grid[:, :-1] < 0)
+            far += 1e6 * ((grid[:, :-1] < low) | (grid[:, 1:] > high))  # a pole may lie out there
             at = np.where(crosses, far, np.inf).argmin(axis=1)[:, None]
             left, right = grid[rows, at], grid[rows, at + 1]
             share = heights[rows, at] / (heights[rows, at] - heights[rows, at + 1])
@@ -115,9 +119,8 @@ class Points:
                 return self._work_out(parts[0])
             case "quantity":
                 function = self.setting.functions[name]
-                return function(
-                    *(self.symbols[each] for each in inspect.signature(function).parameters)
-                )
+                arguments = inspect.signature(function).parameters  # `lambda_` for λ
+                return function(*(self.symbols[each.rstrip("_")] for each in arguments))
             case "derivative":
                 (variable,) = parts[1].symbols & self.setting.ranges.keys()
                 return self._slope(parts[0], variable) / self._slope(parts[1], variable)
@@ -181,12 +184,23 @@ class Points:
         )
 
     def _optimum(self, formula: Formula, is_highest: bool) -> Array:
-        if len(self.setting.ranges) != 1:
+        names = [name for name in self.setting.ranges if name in formula.symbols]
+        names = names or list(self.setting.ranges)
+        if len(names) != 1:
             raise Unreadable("An argmax can only be checked for one parameter. Put a # before it.")
-        (name,) = self.setting.ranges
-        best = self.root(made("derivative", formula, Formula("symbol", name)), name)
-        here, beside = (self.moved(**{name: best + step}).value(formula) for step in (0, 0.01))
-        return np.where((here > beside) == is_highest, best, np.nan)
+        (name,) = names
+
+        def height(at: Array) -> Array:
+            return (1 if is_highest else -1) * self.moved(**{name: at}).value(formula)
+
+        root = self.root(made("derivative", formula, Formula("symbol", name)), name)
+        best = np.where(height(root) > height(root + 0.01), root, np.nan)
+        if f"{name}^" not in self.symbols:
+            return best
+        # An optimum may also lie at an edge or on a corner, where no derivative finds it.
+        estimate = self.symbols[f"{name}^"]
+        rival = np.fmax(height(root), height(self.symbols[name]))
+        return np.where(height(estimate) >= rival - 1e-12 * np.abs(rival), estimate, best)
 
     def _repeated(self, count: int) -> "Points":
         if len(self.symbols["N"]) * count > 100_000:

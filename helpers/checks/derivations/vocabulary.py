@@ -48,7 +48,8 @@ class Vocabulary:
 
     def name_of(self, token: Token) -> str:
         """Return a name without its hat, bar or index."""
-        marks = {*HATS, "bar"} | (INDICES if token.text.lower() in self.data else set())
+        is_data = token.text.lower() in self.data  # with a hat, it is the student's prediction
+        marks = {"bar"} | (INDICES if is_data else HATS)
         return "_".join([token.text, *(part for part in token.below if part.lower() not in marks)])
 
     def takes_arguments(self, token: Token) -> bool:
@@ -79,7 +80,9 @@ class Vocabulary:
                 rf"\bar{{{symbol_latex(name)}}}",
             )
         shown = symbol_latex(f"{name}_i" if meaning.kind == "data" and token.below else name)
-        if marks & HATS:
+        if marks & HATS and token.text.lower() in self.data:
+            shown = rf"\hat{{{symbol_latex(token.text)}}}" + ("_{i}" if meaning.per_sample else "")
+        elif marks & HATS:
             base, _, below = shown.partition("_")
             meaning, shown = (
                 self.with_hats(meaning),
@@ -90,7 +93,19 @@ class Vocabulary:
         return Formula(meaning.kind, meaning.value, (), shown)
 
     def find_sample(self, name: str) -> str:
-        return name.lower() if name.lower() in self.data else ""
+        """Find the data, or what has a value for each sample, with or without its index."""
+        spellings = (
+            [name.lower()] if name.lower() in self.data and name not in self.meanings else []
+        )
+        spellings += [name, f"{name}_i", name.removesuffix("_i")]
+        return next(
+            (n for n in spellings if n in self.meanings and self.meanings[n][0].per_sample), ""
+        )
+
+    def is_sample(self, token: Token) -> bool:
+        name = self.name_of(token)
+        known = self.find(name) or name
+        return token.kind == "name" and "bar" not in token.below and bool(self.find_sample(known))
 
     def with_hats(self, formula: Formula) -> Formula:
         if formula.kind == "symbol" and formula.value in self.parameters:
