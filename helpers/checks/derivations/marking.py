@@ -71,7 +71,8 @@ class Marker:
                 unknown = f"`{statement.beside}` isn't a symbol of this problem."
                 is_cut_short = statement.beside and not all(statement.sides[1:])
                 this.problem = unknown if is_cut_short else str(problem)
-                self._chain = self._chain if this.steps or not statement.sides[0] else None
+                is_continued = not statement.sides[0] and not statement.problem
+                self._chain = self._chain if this.steps or is_continued else None
             except values.TooMuchWork:
                 this.problem = "The derivation is too long to check from here on."
             if this.steps or this.problem:
@@ -80,6 +81,8 @@ class Marker:
 
     def _mark(self, statement: Statement, this: Marked) -> None:
         sides, relations = list(statement.sides), list(statement.relations)
+        if statement.problem:
+            raise Unreadable(statement.problem)
         if not relations:
             raise Unreadable("It claims nothing: say what it is equal to, with `=`.")
         if self._is_remark(statement):

@@ -10,6 +10,7 @@ import numpy as np
 from helpers.checks.derivations import values
 from helpers.checks.derivations.claims import Beliefs, Claim
 from helpers.checks.derivations.formulas import Formula, Unreadable, made, number
+from helpers.checks.derivations.problem import Problem
 
 MOST_CHANGES = 700
 N = Formula("symbol", "N")
@@ -30,6 +31,8 @@ SYMBOL = Slip("a wrong symbol or factor", "look at which symbols it has, and whe
 BRACKETS = Slip("a misplaced sum", "look at what stands inside the sum, and what outside")
 EXTRA = Slip("an extra term", "where does it come from?")
 DIVISOR = Slip("N − 1 for N", "does N − 1 come out of the line before?")
+ONE_OFF = Slip("off by one", "has a + 1 or a − 1 got lost, or crept in?")
+FUNCTION = Slip("a lost function", "has a function, such as a log or an absolute value, got lost?")
 CONSTANT = Slip(
     "a wrong or missing constant",
     "a term without the parameters is wrong or missing. To leave such terms out, write `+ C`",
@@ -57,9 +60,12 @@ def _changes(claim: Claim, beliefs: Beliefs) -> Iterator[tuple[Slip, Formula, Cl
         del typed["head" if not claim.side.is_zero else "side"]
     if "side" in typed and claim.side.kind == "add":
         yield SIGN, claim.side, replace(claim, side=made("negative", claim.side))
+        if claim.side.per_sample and not claim.head.per_sample:
+            yield BRACKETS, claim.side, replace(claim, side=made("total", claim.side))
     names = [*beliefs.problem.parameters, *beliefs.problem.known]
     with contextlib.suppress(Unreadable):  # a changed formula has grown too long
-        for (slip, change), formula in product(_kinds_of_change(names), typed.values()):
+        kinds = [*_kinds_of_change(names), *_rarer_changes(beliefs.problem)]
+        for (slip, change), formula in product(kinds, typed.values()):
             for term in formula.terms:
                 for part in term.walk():
                     for new in change(part, term):
@@ -128,6 +134,40 @@ def _kinds_of_change(names: list[str]) -> list[tuple[Slip, Callable]]:
         (NUMBER, other_numbers),
         (SYMBOL, others),
         (EXTRA, lambda part, term: [number(0)] if part is term else []),
+    ]
+
+
+def _rarer_changes(problem: Problem) -> list[tuple[Slip, Callable]]:
+    samples = [Formula("data", name) for name in problem.data]
+
+    def one_off(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind == "data" or (part.kind == "symbol" and part.value in problem.known):
+            yield from (made("add", part, number(step)) for step in (1, -1))
+
+    def lost_symbols(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind == "total":  # as when the chain rule is forgotten
+            for sample in samples:
+                yield made("total", made("times", part.parts[0], sample))
+        if part.kind == "data":
+            yield from samples
+        if part.kind == "symbol" and part.value in problem.parameters:
+            for centre in problem.known:
+                yield made("add", part, made("negative", Formula("symbol", centre)))
+
+    def lost_functions(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind == "total":
+            for name in ("abs", "log"):
+                yield made("total", made("call", part.parts[0], value=name))
+
+    def counted_once(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.kind in ("number", "call") and not part.per_sample:
+            yield made("times", part, N)
+
+    return [
+        (COUNT, counted_once),
+        (ONE_OFF, one_off),
+        (SYMBOL, lost_symbols),
+        (FUNCTION, lost_functions),
     ]
 
 

@@ -26,6 +26,7 @@ SCRIPT = rf"(?:{GROUP}|\\[A-Za-z]+|\w)"
 NAME = r"\\[A-Za-z]+|[A-Za-z]"
 NO_FUNCTION = "(?<!log)(?<!exp)(?<!sqrt)(?<!frac)(?<!ln)(?<!sum)"
 OTHER_LIMITS = r"[{(]?\w *= *(?:[2-9]|1[})]?\^[{(] *[Nn] *[-+]|0[})]?\^(?:[Nn]|\{[Nn]\}))"
+OTHER_LIMITS += r"|[{(]?\w *= *[01][})]?\^[{( ]*\\?inf"
 PARTIAL_SUM = "⅀"
 INEQUALITY = r"[\[({]((?:[^()\[\]{}=]|\([^()]*\))*[<>](?:[^()\[\]{}=]|\([^()]*\))*)[\])}]"
 DOT = r"(?:\^(?:T|\\top|\{\s*(?:T|\\top)\})|(?:\.T\s*)?@)"
@@ -51,6 +52,7 @@ REWRITES = [
     (r"\\delta(?=[^=]*[/{]\s*\\delta)|(?<=[/{])\s*\\delta", r"\\partial"),
     (r"=\s*0\s*,?\s*(?:when|if and only if|only if|if)\b", f"= 0{SEPARATOR}"),
     (r"=\s*0(?=[^=]*\b(?:no (?:solution|root)|never|impossible|can ?not|can't)\b)", ""),
+    (r"(?:\bwrt|w\.r\.t\.?|with respect to)\s*\\?\w+\s*=\s*0(?![.\d]\d)", ""),
     (r"\\boxed\s*\{(.*)\}", r"\1"),
     (r"(?<=[_^]) +", ""),
     # Operators

@@ -29,6 +29,7 @@ ENGLISH = """also an and as at by can check define finally for from get gives gi
     so solve solving that then therefore thus to using we what where which with yields
     answer done"""
 CONDITIONAL = r"(?i)\b(if|when(ever)?|inf(ty|inity)?|lim(it)?|instead|unbiased|would|suppose)\b"
+INTEGRAL = r"\\i*int(?![a-z])|\bint(?:egra(?:l|te))?\s*[_(]|∫"
 DROPS_CONSTANTS = r"(?i)const|drop|ignor|up to|omit|(?:not|n't) depend|independent of"
 DEFINES = r"(?:^|[;,:]|\b(?:[Ll]et|where|with|[Dd]efine))\s*\\?([A-Za-z]+)"
 DEFINES += r"(?:_\w+|\([\w\\, ]*\))?\s*=(?!\s*0\s*$)"
@@ -54,6 +55,7 @@ class Statement:
     drops_constants: bool = False
     beside: str = ""  # an unknown word next to it, which may belong to it
     tokens: list[Token] = field(default_factory=list)
+    problem: str = ""  # why it can't be read, if that is plain already
     conditions: list["Statement"] = field(default_factory=list)  # such as "if b > max(x_i)"
 
 
@@ -81,9 +83,13 @@ def read_statements(
         tokens = tokens_of(line, lambda name: is_name(name) or name in defined)
         said += " ".join([*(token.text for token in tokens if token.kind == "word"), *pieces[1:]])
         bounds = [] if "inf" in line else _bounds_on({*data, *defined}, tokens, number)
-        if re.search(CONDITIONAL, line) and not bounds:  # a remark that holds only sometimes
-            tokens = tokens[: _start_of_condition(tokens)]
-        count = len(statements)
+        left_out: list[Token] = []
+        if re.search(INTEGRAL, line):
+            tokens, left_out = [], tokens
+        elif re.search(CONDITIONAL, line) and not bounds:  # a remark that holds only sometimes
+            start = _start_of_condition(tokens)
+            tokens, left_out = tokens[:start], tokens[start:]
+        count, last = len(statements), statements[-1:]
         for fragment, beside in _fragments(tokens):
             follows_prose = tokens[0].kind == "word" and len(statements) == count
             if not (follows_prose and fragment[0].text == "-" and "=" not in line):
@@ -92,7 +98,24 @@ def read_statements(
             statement.conditions = bounds if set(statement.relations) - {"<", ">"} else []
             statement.drops_constants = bool(re.search(DROPS_CONSTANTS, said))
         said = "" if statements[count:] else said + " "
+        if statements[-1:] == last:  # nothing of this line was kept
+            left_out = tokens + left_out
+        if problem := _why_unread(line, left_out):
+            statements.append(Statement(number, [[]], [], tokens=left_out, problem=problem))
     return statements
+
+
+def _why_unread(line: str, left_out: list[Token]) -> str:
+    """An equation never vanishes as prose: it may be the student's answer."""
+    has_equation = any(
+        sign.text == "=" and "word" not in (before.kind, after.kind)
+        for before, sign, after in zip(left_out, left_out[1:], left_out[2:], strict=False)
+    )
+    texts = {token.text for token in left_out if token.kind != "word"}
+    if not has_equation and not ("=" in texts and texts & {"/", "^", "frac", "sum", "sqrt"}):
+        return ""
+    cause = "an integral" if re.search(INTEGRAL, line) else "a condition, a limit or words"
+    return f"An equation with {cause} can't be checked. If it is a remark, put a # before it."
 
 
 def _bounds_on(data: set[str], tokens: list[Token], line: int) -> list[Statement]:
@@ -184,10 +207,11 @@ def _with_prose_marked(tokens: list[Token]) -> list[Token]:
 
 
 def _start_of_condition(tokens: list[Token]) -> int:
-    """Keep what stands before a new sentence or a bracket that holds the condition."""
+    """Keep what stands before a new sentence, clause or bracket that holds the condition."""
     start = next((i for i, token in enumerate(tokens) if re.fullmatch(CONDITIONAL, token.text)), 0)
     breaks = [i for i in range(1, start) if tokens[i].text in "(." and tokens[i + 1].kind == "word"]
-    return breaks[-1] if breaks else 0
+    breaks += [i for i in range(1, start) if tokens[i].text == "which"]
+    return max(breaks) if breaks else 0
 
 
 def _fragments(tokens: list[Token]) -> list[tuple[list[Token], str]]:
@@ -261,6 +285,7 @@ def _add(statements: list[Statement], line: int, tokens: list[Token], beside: st
         if not any(token.text in RELATIONS for token in tokens):
             return
     is_rest = tokens[0].text in ("+", "*") or (tokens[0].text == "-" and not has_relation)
+    last = None if last and last.problem else last
     was_cut = last and last.line >= line - 1 and last.tokens[-1].text in (*OPERATORS, *RELATIONS)
     if last and not beside and not last.beside and (was_cut or (is_rest and last.line >= line - 1)):
         if was_cut and tokens[0].text == last.tokens[-1].text:  # the sign is repeated
