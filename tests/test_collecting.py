@@ -54,7 +54,7 @@ def test_each_lms_download_is_graded_by_its_latest_attempt(course, tmp_path, sta
 def test_an_unclear_assignment_is_asked_for(course, tmp_path, blank, stacks):
     hand_in(tmp_path / "class", {"student_01/a.ipynb": blank, "student_01/b.ipynb": stacks})
     said = workshop(course, "grade", tmp_path / "class", fails=True)
-    assert "--assignment with one of: estimation, further, stacks" in said
+    assert "--assignment with one of: applied, estimation, further, stacks" in said
 
 
 def test_a_link_is_not_followed(tmp_path):

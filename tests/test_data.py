@@ -1,6 +1,7 @@
 import http.server
 import io
 import json
+import sys
 import threading
 from functools import partial
 
@@ -8,9 +9,12 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, TRIPS, workshop
+from support import ROOT, TRIPS, run, workshop
 
 import helpers
+from helpers.trips import MANHATTAN_ZONES
+from workshop.course.folders import Course
+from workshop.grading.assignment import Assignment
 from workshop.publishing.notebook_runs import run_notebook
 
 HEADER = (
@@ -53,7 +57,7 @@ def test_the_packaged_rides_come_in_a_fixed_order():
 def test_the_packaged_histogram_is_that_of_the_trip_files(tmp_path):
     workshop(tmp_path, "data", *TRIPS, "--output", "found.json")
     files = tmp_path / "found.json", ROOT / "helpers" / "ride_histogram.json"
-    found, packaged = (json.loads(file.read_text())["rides_per_second"] for file in files)
+    found, packaged = (json.loads(file.read_text()) | {"origin": ""} for file in files)
     assert found == packaged
 
 
@@ -127,9 +131,67 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, text, cause):
 def test_a_course_is_rebuilt_on_other_rides(course, tmp_path):
     minutes = np.random.default_rng(0).gamma(3, 3, 9000).clip(1, 59)
     pd.DataFrame({"duration": minutes}).to_csv(tmp_path / "june.csv")
-    workshop(course, "data", tmp_path / "june.csv", "--most", "5000")
+    said = workshop(course, "data", tmp_path / "june.csv", "--most", "5000")
+    assert "load_routes() keeps the packaged rides" in said
     workshop(course, "release", "--assignment", "estimation")
     notebook = nbformat.read(course / "release/estimation/3_0_background.ipynb", 4)
     run_notebook(notebook, tmp_path)
     assert "We have **5,000** rides. Source: `june.csv`" in nbformat.writes(notebook)
     assert not (course / "notebooks/stacks/ride_histogram.json").exists()
+
+
+def made_up_trips(path, count, zones):
+    random = np.random.default_rng(0)
+    start, end = random.choice(MANHATTAN_ZONES[:zones], (2, count))
+    miles = (0.5 + (start + end) % 7 / 2 + random.exponential(0.3, count)).round(2)
+    miles[0] = 180_000  # the TLC's files have such meters
+    seconds = (120 + 60 * miles.clip(0, 9) * random.gamma(8, 0.5, count)).clip(7, 3599).round()
+    pickup = pd.Timestamp("2024-06-01") + pd.to_timedelta(np.arange(count) * 61, "s")
+    columns = [pickup, pickup + pd.to_timedelta(seconds, "s"), miles, 1, start, end]
+    trips = pd.DataFrame(dict(zip(HEADER.split(","), columns, strict=True)))
+    trips.to_parquet(path)
+    return trips.assign(minutes=seconds / 60)
+
+
+def test_the_tables_count_the_trips_of_each_route_and_distance(tmp_path, monkeypatch):
+    trips = made_up_trips(tmp_path / "june.parquet", 6000, zones=9)
+    workshop(tmp_path, "data", "june.parquet", "--output", "ride_histogram.json")
+    monkeypatch.chdir(tmp_path)
+    routes = trips["minutes"].round().groupby([trips["PULocationID"], trips["DOLocationID"]])
+    busy = [sorted(minutes) for _, minutes in routes if len(minutes) >= 50]
+    assert sorted(map(sorted, helpers.load_routes())) == sorted(busy) != []
+    tenths = np.rint(10 * trips["trip_distance"][1:]) / 10
+    pairs = zip(tenths, trips["minutes"][1:].round(), strict=True)
+    assert sorted(zip(*helpers.load_distances(), strict=True)) == sorted(pairs)
+
+
+@pytest.mark.parametrize(("zones", "routes"), [(11, 60), (40, 629)])
+def test_thin_routes_give_way_to_the_busiest_and_then_to_the_packaged(
+    tmp_path, monkeypatch, zones, routes
+):
+    made_up_trips(tmp_path / "june.parquet", 4000, zones)
+    said = workshop(tmp_path, "data", "june.parquet", "--output", "ride_histogram.json")
+    monkeypatch.chdir(tmp_path)
+    is_packaged = routes == 629
+    assert len(helpers.load_routes()) == routes and len(helpers.load_durations()) == 4000
+    assert ("keeps the packaged rides" in said) == is_packaged
+    assert ("june" not in helpers.data_origin(helpers.data.ROUTES)) == is_packaged
+
+
+def test_a_sample_takes_from_every_file_by_its_size(tmp_path, monkeypatch):
+    for name, minutes, count in [("a.csv", 5, 9000), ("b.csv", 7, 3000)]:
+        (tmp_path / name).write_text("duration\n" + f"{minutes}\n" * count)
+    workshop(tmp_path, "data", "a.csv", "b.csv", "--most", 4000, "--output", "ride_histogram.json")
+    monkeypatch.chdir(tmp_path)
+    rides = helpers.load_durations()
+    assert len(rides) == 4000 and np.mean(rides == 7) == pytest.approx(0.25, abs=0.02)
+
+
+def test_own_tables_travel_in_the_notebook_and_packaged_ones_fill_the_gaps(course, tmp_path):
+    made_up_trips(tmp_path / "june.parquet", 4000, zones=40)
+    workshop(course, "data", tmp_path / "june.parquet", "--assignment", "applied")
+    notebook = Assignment(Course(course), "applied").masters[0].released
+    set_up = next(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    counts = "print(len(helpers.load_distances()[0]), len(helpers.load_routes()))"
+    (tmp_path / "alone.py").write_text(f"{set_up}\n{counts}")
+    assert run(tmp_path, sys.executable, "alone.py").split() == ["3999", "629"]

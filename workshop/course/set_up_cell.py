@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from helpers.data import HISTOGRAM_FILE
+from helpers.data import HISTOGRAM_FILE, OWN_HISTOGRAM_FILE
 from workshop import HELPERS
 from workshop.course.python_source import imported_modules, statements
 from workshop.files import digest, files_in, zipped
@@ -77,7 +77,8 @@ def _for_the_checks(sources: list[str]) -> str:
 def _set_up_cell(folder: Path, minor_version: int) -> NotebookNode:
     files = {f"helpers/{name}": data for name, data in files_in(HELPERS).items()}
     files[QUESTIONS_FILE] = b""
-    for name, packed_name in [(QUESTIONS_FILE,) * 2, (HISTOGRAM_FILE, f"helpers/{HISTOGRAM_FILE}")]:
+    packed_names = {QUESTIONS_FILE: QUESTIONS_FILE, HISTOGRAM_FILE: f"helpers/{OWN_HISTOGRAM_FILE}"}
+    for name, packed_name in packed_names.items():
         if (folder / name).exists():
             files[packed_name] = (folder / name).read_bytes()
     packed = base64.b64encode(zipped(files.items())).decode()
