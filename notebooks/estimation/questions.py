@@ -873,9 +873,12 @@ def log_posterior(
     if found.min() > 0 and np.ptp(np.log(found) - data - prior) < 1e-6:
         raise Mistake("returned the posterior, not its log", "Return the logarithm of this.")
     squares = ("mixed up sigma and the variance", "Both sigmas are standard deviations.")
+    brackets = ("multiplied by the variance", "A variance multiplies where it should divide.")
     mistakes = [
         (-data - prior, "flipped the sign", "A better a should get a higher score."),
-        (data, "ignored the prior", "That is the log-likelihood. The prior hasn't had its say."),
+        (data, "ignored the prior", "The prior has no say here. Add its log-density at each a."),
+        (data + np.exp(prior), "left out the log", "You add the prior's density, and not its log."),
+        (2 * (data + prior), "lost the factor 2", "Look at the exponent of a normal density."),
         (prior, "ignored the samples", "That is the log-prior. The samples haven't had their say."),
         (
             data + len(x) * prior,
@@ -889,6 +892,8 @@ def log_posterior(
         ),
         (data + of_prior(sigma_a, 0), "ignored the centre", "Centre the prior on `centre`, not 0."),
         (data * prior, "multiplied the logs", "The densities multiply. What do their logs do?"),
+        (of_samples(1 / sigma_x) + of_prior(1 / sigma_a), *brackets),
+        (of_samples(1 / sigma_x) + prior, *brackets),
         (of_samples(sigma_a) + of_prior(sigma_x), *SWAPPED_SIGMAS),
         (of_samples(sigma_x**2) + of_prior(sigma_a**2), *squares),
         (of_samples(sigma_x**0.5) + of_prior(sigma_a**0.5), *squares),

@@ -194,6 +194,11 @@ def cross_validate(result: Any, fit: Callable[[Array], Any], x: Array, folds: in
             "swapped the block and the rest",
             "You fit one block and score all the others. It should be the other way round.",
         ),
+        (
+            np.mean([fit(np.setdiff1d(x, x[each])).logpdf(x[each]) for each in block]),
+            "removed rides by their value",
+            "Some rides last equally long, and you lose those. Remove the block by its positions.",
+        ),
         (held_out.sum(), *summed),
         (held_out.sum() / folds, *summed),
         (held_out.sum() * folds / len(x), *summed),
@@ -361,6 +366,11 @@ def cut_nll(result: Any, model: Any, x: Array, cut: float) -> None:
             uncut - len(x) * model.logpdf(cut),
             "took the density for the area",
             "You rescale by the curve's height at the cut. We need its area up to there.",
+        ),
+        (
+            uncut / model.cdf(cut),
+            "rescaled the log",
+            "You divide the log of the density. Divide the density, and take the log of that.",
         ),
         (
             uncut - len(x) * model.cdf(cut),
