@@ -62,7 +62,8 @@ class Page:
                 self._code(cell, run[cell.index], is_public)
         self._close_fold()
         if master.of_kind(Kind.TEST):
-            self._add(f"**Now try it yourself.** The notebook checks your work.\n\n{get_notebook}")
+            self._add("**Now try it yourself.** The notebook checks your work.")
+        self._add(get_notebook)
         for number, cell in enumerate(self.notebook.cells):
             cell["id"] = f"cell-{number}"
 

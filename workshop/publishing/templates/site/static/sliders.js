@@ -53,17 +53,18 @@ function control({ name, values, start }) {
 /** A canvas for the shapes, with all words as HTML, so that they keep their size on a phone. */
 class Plot {
   constructor(alt, frames) {
-    const names = ["title", "legend", "y-label", "x-label", "marks", "picture", "failure"];
+    const names = ["title", "legend", "y-label", "x-label", "ticks", "texts", "picture", "failure"];
     const part = (this.parts = Object.fromEntries(names.map((name) => [name, element("div", name)])));
     this.canvas = Object.assign(element("canvas"), { role: "img", ariaLabel: alt });
     Object.assign(part.picture, { role: "img", ariaLabel: alt });
     part.title.ariaLive = "polite";
-    part.marks.ariaHidden = true;
-    const axes = element("div", "axes", this.canvas, part.marks, part.failure);
+    part.ticks.ariaHidden = true;
+    this.shown = {};
+    const axes = element("div", "axes", this.canvas, part.ticks, part.texts, part.failure);
     this.drawn = element("div", "", part.title, part.legend, part["y-label"], axes, part["x-label"]);
     this.root = element("div", "", this.drawn, part.picture);
     const labels = frames.flatMap((frame) => frame.y?.ticks ?? []).map(([, html]) => html);
-    const lengths = [...new Set(labels)].map((html) => html.replace(/<.*?>|&\w+|&#\w+/g, "").length);
+    const lengths = [...new Set(labels)].map(lettersIn);
     this.root.style.setProperty("--margin", `${Math.max(1, ...lengths) + 1}ch`);
   }
 
@@ -79,28 +80,43 @@ class Plot {
       part.picture.style.backgroundImage = `url(data:image/png;base64,${png})`;
       return;
     }
-    part.title.innerHTML = frame.title;
-    part["x-label"].innerHTML = frame.x.label;
-    part["y-label"].innerHTML = frame.y.label;
-    part.legend.replaceChildren(...frame.legend.map(legendEntry));
     const width = this.canvas.clientWidth;
-    const crowded = frame.x.ticks.reduce((sum, [, html]) => sum + Math.min(html.length, 8) + 1, 0);
-    const xTicks = frame.x.ticks.filter((_, n) => crowded * 8 < width || n % 2 === 0);
-    part.marks.replaceChildren(
-      ...xTicks.map(([x, html]) => placed("x-tick", html, [x, 0])),
-      ...frame.y.ticks.map(([y, html]) => placed("y-tick", html, [0, y])),
-      element("div", "texts", ...frame.texts.map(text)),
-    );
+    if (width !== this.width) part.title.style.minHeight = part.legend.style.minHeight = "";
+    this.width = width;
+    // Laying out words costs more than painting, and most of them stay as they are.
+    const update = (name, data, children) => {
+      const key = JSON.stringify([data, width]);
+      if (this.shown[name] !== key) part[name].replaceChildren(...children());
+      this.shown[name] = key;
+    };
+    update("title", frame.title, () => [words(frame.title)]);
+    update("x-label", frame.x.label, () => [words(frame.x.label)]);
+    update("y-label", frame.y.label, () => [words(frame.y.label)]);
+    update("legend", frame.legend, () => frame.legend.map(legendEntry));
+    update("ticks", [frame.x, frame.y], () => ticks(frame, width));
+    update("texts", frame.texts, () => frame.texts.map(text));
     paint(this.canvas, frame.shapes, width, (width * BOX.height) / BOX.width, width / BOX.width);
     // If the words above the axes took fewer lines, the slider would jump from under a finger.
-    if (width !== this.width) part.title.style.minHeight = part.legend.style.minHeight = "";
     for (const each of [part.title, part.legend]) each.style.minHeight = `${each.offsetHeight}px`;
-    this.width = width;
   }
 }
 
+function words(html, className = "") {
+  return Object.assign(element("span", className), { innerHTML: html });
+}
+
+const lettersIn = (html) => html.replace(/<.*?>|&#?\w+/g, "").length;
+
+function ticks({ x, y }, width) {
+  const fit = x.ticks.reduce((sum, [, html]) => sum + lettersIn(html) + 1, 0) * 8 < width;
+  return [
+    ...x.ticks.map(([at, html], n) => placed("x-tick", fit || n % 2 === 0 ? html : "", [at, 0])),
+    ...y.ticks.map(([at, html]) => placed("y-tick", html, [0, at])),
+  ];
+}
+
 function placed(className, html, [x, y]) {
-  const made = Object.assign(element("span", className), { innerHTML: html });
+  const made = words(html, className);
   made.style.left = `${(100 * x) / BOX.width}%`;
   made.style.top = `${100 - (100 * y) / BOX.height}%`;
   return made;
@@ -116,7 +132,7 @@ function text({ html, at, align, angle, colour }) {
 function legendEntry({ html, shapes }) {
   const swatch = element("canvas");
   paint(swatch, shapes, 26, 14, 1.2, [1, 2]);
-  return element("span", "", swatch, Object.assign(element("span"), { innerHTML: html }));
+  return element("span", "", swatch, words(html));
 }
 
 function pointsOf(steps) {
