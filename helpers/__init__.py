@@ -1,35 +1,23 @@
 """The chores of the workshop: data, figures, sliders and checks.
 
-What is being taught is written in the notebooks, not here.
+What is being taught is written in the notebooks, not here. `for_notebooks.py` lists the names that
+they use. Those load when the first is asked for, as most of the instructor's commands need none.
 """
 
-from helpers.checks import solved, summary
-from helpers.data import data_origin, load_distances, load_durations, load_routes, train_test_split
-from helpers.display import axes_of, numbers_of, show, show_figure, show_table
-from helpers.fitting import climb, fit
-from helpers.plots import histogram, use_style
-from helpers.ridge import Ridge
-from helpers.sliders import Slider, explore, fit_by_hand
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "Ridge",
-    "Slider",
-    "axes_of",
-    "climb",
-    "data_origin",
-    "explore",
-    "fit",
-    "fit_by_hand",
-    "histogram",
-    "load_distances",
-    "load_durations",
-    "load_routes",
-    "numbers_of",
-    "show",
-    "show_figure",
-    "show_table",
-    "solved",
-    "summary",
-    "train_test_split",
-    "use_style",
-]
+if TYPE_CHECKING:
+    from helpers.for_notebooks import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    names = import_module("helpers.for_notebooks")
+    globals().update({each: getattr(names, each) for each in ["__all__", *names.__all__]})
+    if name not in globals():
+        raise AttributeError(f"module 'helpers' has no attribute {name!r}")
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __getattr__("__all__")

@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from helpers.checks.calls import Undefined, does_nothing
-from helpers.checks.verdicts import NOT_ATTEMPTED, NOT_YET, STUB, Verdict
+from helpers.checks.verdicts import NOT_ATTEMPTED, NOT_YET, Verdict
+from helpers.stub import STUB
 
 CHANGED = "Changed since its check"
 
@@ -67,6 +68,8 @@ def _stands_for(other: str, answer: Any, cell: str) -> bool:
     """A helper, or the next question's function, may have a similar name too."""
     if hasattr(sys.modules.get("questions"), other):
         return False
+    if isinstance(answer, str) and re.search(rf"(?m)^def +{other}\b", cell):
+        return False  # a function can't be meant as a derivation
     is_missing = isinstance(answer, Undefined) or does_nothing(answer) or STUB in str(answer)[:99]
     description = (getattr(answer, "__doc__", None) or "").strip() if callable(answer) else ""
     return is_missing or bool(description and description in cell)

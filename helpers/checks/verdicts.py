@@ -12,7 +12,6 @@ from helpers.judging import ROUNDED, Mistake
 Case = dict[str, Any]  # the arguments of one call, in order
 CallOn = Callable[[Case], Outcome]
 RIGHT, NOT_YET, NOT_ATTEMPTED = "Right", "Not yet", "Not attempted"
-STUB = "YOUR STEPS HERE"  # what a string holds before the student has written in it
 IGNORED_ARGUMENT = "ignored its argument"
 
 

@@ -16,9 +16,7 @@ from workshop.gradebook.questions import adopt_stock_results, refuse_new_answers
 from workshop.gradebook.store import Gradebook
 from workshop.grading.assignment import Assignment
 from workshop.grading.batch import grade_class, is_due
-from workshop.grading.judge import Judge
 from workshop.grading.results import StudentResult
-from workshop.grading.student import Grader
 from workshop.reports.held import held_by_cause
 from workshop.sandbox.pool import Sandbox
 from workshop.submissions.download import read_download
@@ -43,16 +41,7 @@ def run(sandbox: Sandbox, source: Path | None, only: str | None, jobs: int, forc
             assignment = Assignment(course, name)
             due = _due(gradebook, assignment, inboxes, force)
             if due:
-                judge = Judge(assignment, sandbox, [source.resolve()] if source else [])
-                say_unguarded_checks(
-                    [t.cell.id for t in judge.tests.values() if t.has_other_checks]
-                )
-                results = grade_class(Grader(judge, catalogue), sandbox, due, jobs, force)
-                with closing(results), _progress_bar() as bar:
-                    for inbox, result in bar.track(results, total=len(due)):
-                        gradebook.save(
-                            assignment, inbox.student, result, due[inbox], inbox.timestamp
-                        )
+                _grade(gradebook, assignment, catalogue, sandbox, due, source, jobs, force)
             grades = read_grades(gradebook, assignment, inboxes)
             statuses = Counter(grade.status for grade in grades).most_common()
             say(f"{name}: {', '.join(f'{count} {status}' for status, count in statuses)}.")
@@ -60,6 +49,28 @@ def run(sandbox: Sandbox, source: Path | None, only: str | None, jobs: int, forc
                 say(f"{len(inboxes) - len(due)} had not changed since the last run.")
             write_reports(gradebook, assignment, grades, only_stale=not force)
             _say_what_is_next(grades)
+
+
+def _grade(
+    gradebook: Gradebook,
+    assignment: Assignment,
+    catalogue: Catalogue,
+    sandbox: Sandbox,
+    due: dict[Inbox, StudentResult],
+    source: Path | None,
+    jobs: int,
+    force: bool,
+) -> None:
+    # These load SciPy and matplotlib, which a run with nothing to grade can do without.
+    from workshop.grading.judge import Judge
+    from workshop.grading.student import Grader
+
+    judge = Judge(assignment, sandbox, [source.resolve()] if source else [])
+    say_unguarded_checks([test.cell.id for test in judge.tests.values() if test.has_other_checks])
+    results = grade_class(Grader(judge, catalogue), sandbox, due, jobs, force)
+    with closing(results), _progress_bar() as bar:
+        for inbox, result in bar.track(results, total=len(due)):
+            gradebook.save(assignment, inbox.student, result, due[inbox], inbox.timestamp)
 
 
 def _collect(

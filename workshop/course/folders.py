@@ -115,9 +115,6 @@ class Course:
     def notebooks(self, assignment: str) -> list[Path]:
         return sorted(self.folder("source", assignment).glob("[!.]*.ipynb"))
 
-    def uses_rides(self, assignment: str) -> bool:
-        return any(b"load_durations()" in path.read_bytes() for path in self.notebooks(assignment))
-
     def support_files(self, assignment: str) -> dict[str, bytes]:
         """Return the data and modules that lie beside an assignment's notebooks."""
         ignored = [*self.directory.ignore, "*.ipynb"]

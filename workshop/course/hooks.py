@@ -13,7 +13,7 @@ from nbgrader.preprocessors import (
     NbGraderPreprocessor,
 )
 
-from helpers.checks.verdicts import STUB
+from helpers.stub import STUB
 from workshop.markup.pictures import inline_attachments, linked_attachments
 from workshop.markup.safe_html import harmless
 

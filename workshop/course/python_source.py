@@ -10,12 +10,13 @@ from functools import lru_cache
 
 LONGEST_PARSED = 200_000  # characters
 LONGEST_WITH_MAGICS = 20_000  # IPython reads the whole cell again for each
+REMEMBERED = 512  # cells. Most are the course's own, and come again with each student
 MAGIC_AROUND_PYTHON = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
 _one_at_a_time = threading.Lock()  # Python 3.11 can't build two syntax trees at once
 warnings.filterwarnings("ignore", module="<cell>")  # a student's "\d" is not our concern
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=REMEMBERED)
 def parse(source: str) -> ast.Module | None:
     """Return the syntax tree of a cell, as IPython reads it, or None if it is broken."""
     if len(source) > LONGEST_PARSED:
@@ -32,6 +33,7 @@ def parse(source: str) -> ast.Module | None:
     return None
 
 
+@lru_cache(maxsize=REMEMBERED)
 def essence(source: str) -> str:
     """Return what is left of code without its comments and layout."""
     tree = parse(source)
@@ -46,12 +48,13 @@ def statements(source: str) -> list[ast.stmt]:
     return tree.body if tree else []
 
 
-def bound_names(source: str) -> set[str]:
+@lru_cache(maxsize=REMEMBERED)
+def bound_names(source: str) -> frozenset[str]:
     """Return the notebook-wide names that a cell sets. Broken code still shows most."""
     if tree := parse(source):
-        return set(bound_by(tree))
+        return frozenset(bound_by(tree))
     found = re.findall(r"(?m)^(?:def|class) +(\w+)|^(\w+) *=(?!=)", source)
-    return {defined or assigned for defined, assigned in found}
+    return frozenset(defined or assigned for defined, assigned in found)
 
 
 def bound_by(root: ast.AST) -> Iterator[str]:
@@ -70,10 +73,11 @@ def bound_by(root: ast.AST) -> Iterator[str]:
                 waiting += ast.iter_child_nodes(node)
 
 
-def needed_names(source: str) -> set[str]:
+@lru_cache(maxsize=REMEMBERED)
+def needed_names(source: str) -> frozenset[str]:
     """Return the names that a cell reads, and sets nowhere."""
     tree = parse(source)
-    return needed_by(tree) if tree else set()
+    return frozenset(needed_by(tree) if tree else ())
 
 
 def needed_by(root: ast.AST) -> set[str]:

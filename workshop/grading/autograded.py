@@ -63,7 +63,7 @@ def save(path: Path, content: dict, originals: Path) -> None:
     if path.exists() and not written_for(path, '"workshop": "'):
         theirs = path.read_bytes()
         write(originals / "autograded" / digest(theirs)[:12] / path.name, theirs)
-    write(path, json.dumps(content, indent=1))
+    write(path, json.dumps(content))  # indenting takes ten times as long
 
 
 def written_for(path: Path, fingerprint: str) -> bool:

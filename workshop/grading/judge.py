@@ -18,6 +18,7 @@ from pathlib import Path
 from workshop.course.master import Kind, Master
 from workshop.course.python_source import bound_names, imported_modules
 from workshop.course.run_settings import refuse_unusable_settings
+from workshop.course.set_up_cell import QUESTIONS_FILE
 from workshop.grading import scoring
 from workshop.grading.assignment import Assignment
 from workshop.grading.notebook_run import NotebookRun, Pass, Plan, is_demonstration
@@ -48,6 +49,7 @@ class Judge:
             self.tests = read_test_cells(masters)
         own_modules = {re.split(r"[/.]", name)[0] for name in assignment.files}
         given = [cell.released.source for m in masters for cell in m.cells if cell.is_code]
+        given.append(assignment.files.get(QUESTIONS_FILE, b"").decode(errors="replace"))
         imports = {module for source in given for module in imported_modules(source)}
         self._job = Job(
             limits or Limits(settings.seconds, settings.memory_mb * 2**20),

@@ -81,7 +81,7 @@ def _names_changed(failure: Failure) -> set[str]:
     source = failure.part.source
     body, number = statements(source), failure.error.statement
     if not 0 <= number < len(body) or source.lstrip().startswith("%%"):
-        return bound_names(source)
+        return set(bound_names(source))
     runs_a_file = "run_line_magic('run'" in ast.unparse(body[number])
     return _changed_by(body[number]) | ({"*"} if runs_a_file else set())
 

@@ -101,13 +101,10 @@ class Pass:
             if any(output["output_type"] == "error" for output in shown):
                 self.run.failed_in_view[cell] = ""
         for check in test.hidden_checks if self._hidden else test.visible_checks:
-            verdict, pictures = self._verdict(part, check)
+            verdict = self._verdict(part, check)
             if test.only_checks or verdict.state != RIGHT:
                 words = outputs.display({"text/markdown": _words(check, verdict)})
-                shown.append(words)
-                shown += filter(
-                    None, (harmless(outputs.display({"image/png": p})) for p in pictures)
-                )
+                shown += [words, *self._picture(check, verdict)]
             if verdict.state != RIGHT:
                 score = scoring.of_failed_check(verdict, self._hidden)
                 self.run.failed_in_view[cell] = check.question.name
@@ -147,15 +144,11 @@ class Pass:
         self.run.failures += [Failure(part, error, self._hidden) for error in errors]
         return shown
 
-    def _verdict(self, part: Part, check: Check) -> tuple[Verdict, list[str]]:
-        """Return a check's verdict, and the picture of its first case if it drew one."""
+    def _verdict(self, part: Part, check: Check) -> Verdict:
         if why := self._steps.why_stopped(check):
-            return Verdict(NOT_YET, f"Your function was stopped: {why}"), []
-        pictures: list[str] = []
+            return Verdict(NOT_YET, f"Your function was stopped: {why}")
         try:
-            verdict = check.question.verdict(
-                partial(self._call, part, check, pictures), check.cases
-            )
+            verdict = check.question.verdict(partial(self._call, part, check), check.cases)
         except (RunnerLost, OutOfTime):
             raise
         except Exception as error:
@@ -163,18 +156,31 @@ class Pass:
             detail = f"the judge of {name} failed: {type(error).__name__}"
             self.run.doubts.append(Doubt(JUDGE_FAILED, detail, name))
             verdict = Verdict(NOT_YET, "The check couldn't make sense of the result.")
-        return verdict, list(filter(None, pictures))
+        return verdict
 
-    def _call(self, part: Part, check: Check, pictures: list[str], case: Case) -> Outcome:
-        arguments, draw = pickle.dumps(list(case.values())), not self._hidden and not pictures
-        request = protocol.CallAnswer(check.answer_name, arguments, draw, check.question.own_work)
-        outcome = self._steps.call(check, request)
-        pictures.append(outcome.picture)
+    def _picture(self, check: Check, verdict: Verdict) -> list[outputs.Output]:
+        """As in the notebook, only a wrong plot is drawn. That takes longer than all else."""
+        if self._hidden or not (verdict.case and verdict.outcome and verdict.outcome.drew):
+            return []
+        step = check, "picture"
+        if self._steps.why_stopped(step):
+            return []
+        picture = self._steps.call(step, _request(check, verdict.case, picture=True)).picture
+        safe = harmless(outputs.display({"image/png": picture})) if picture else None
+        return [safe] if safe else []
+
+    def _call(self, part: Part, check: Check, case: Case) -> Outcome:
+        outcome = self._steps.call(check, _request(check, case, picture=False))
         if outcome.error:
             name, _, message = outcome.error.partition("\nline ")[0].partition(": ")
             error = protocol.Raised(0, name[:80], message[:300])
             self.run.failures.append(Failure(part, error, self._hidden))
         return outcome
+
+
+def _request(check: Check, case: Case, picture: bool) -> protocol.CallAnswer:
+    arguments = pickle.dumps(list(case.values()))
+    return protocol.CallAnswer(check.answer_name, arguments, picture, check.question.own_work)
 
 
 def _words(check: Check, verdict: Verdict) -> str:

@@ -12,7 +12,8 @@ from helpers.checks.derivations.milestones import Milestone, progress
 from helpers.checks.derivations.problem import Problem, Quantity
 from helpers.checks.derivations.spelling import restore_backslashes
 from helpers.checks.questions import BaseQuestion
-from helpers.checks.verdicts import NOT_ATTEMPTED, NOT_YET, RIGHT, STUB, CallOn, Case, Verdict
+from helpers.checks.verdicts import NOT_ATTEMPTED, NOT_YET, RIGHT, CallOn, Case, Verdict
+from helpers.stub import STUB
 
 LONGEST, MOST_LINES, LONGEST_LINE = 20_000, 200, 1000
 

@@ -34,6 +34,7 @@ class Problem:
 
     def __post_init__(self) -> None:
         self._estimates: dict[int, dict[str, Array]] = {}
+        self._formulas: dict[str, Formula] = {}
         self.without_a_root: set[str] = set()  # the parameters that `solution` has given
 
     @cached_property
@@ -53,7 +54,9 @@ class Problem:
 
     def read(self, text: str) -> Formula:
         """Read one of the author's own formulas."""
-        return _read(text, self.vocabulary)
+        if text not in self._formulas:
+            self._formulas[text] = _read(text, self.vocabulary)
+        return self._formulas[text]
 
     def points(self, seed: int) -> Points:
         """Return random points, with the true estimates if the problem has any."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from helpers.checks.derivations.formulas import Formula, Unreadable, made
 
@@ -31,7 +31,9 @@ ELEMENTWISE: dict[str, Callable[..., Array]] = {
     "gammaln": special.gammaln,
     "digamma": special.digamma,
     "gamma'": lambda a: special.gamma(a) * special.digamma(a),
-    "normal": stats.norm.pdf,
+    "normal": lambda x, mean=0, sd=1: (
+        np.exp(-(((x - mean) / sd) ** 2) / 2) / sd / np.sqrt(2 * np.pi)
+    ),
 }
 OVER_SAMPLES: dict[str, Callable[..., Array]] = {"total": np.nansum, "product": np.nanprod}
 OVER_SAMPLES |= {"mean": np.nanmean, "max": np.nanmax, "min": np.nanmin, "median": np.nanmedian}

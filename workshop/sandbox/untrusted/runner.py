@@ -14,11 +14,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
-from typing import IO, Any
+from typing import IO
 
-import matplotlib.pyplot as plt
 import numpy as np
-import scipy.stats  # noqa: F401 - loaded while the grader itself is still starting
 from traitlets.config import Config
 
 from helpers.checks.calls import Outcome, call
@@ -142,23 +140,12 @@ class Runner:
         os._exit(1)
 
 
-def warm_shell() -> Shell:
-    """Make the shell, and do once what each notebook would otherwise pay for."""
+def new_shell() -> Shell:
     config = Config()
     config.HistoryManager.enabled = False
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": None}  # draw once, not twice
     shell = Shell.instance(config=config)
     shell.enable_matplotlib()
-
-    def draw() -> Any:
-        _, ax = plt.subplots()
-        ax.hist([1, 2], label="x")
-        ax.set(xscale="log", xlabel=r"$\sigma$")
-        ax.legend()
-        return ax
-
-    call(draw, [], picture=True)
-    shell.run(protocol.RunCell("pass"))
     return shell
 
 
@@ -191,4 +178,4 @@ if __name__ == "__main__":  # where there is no fork, each runner is a process o
     pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for standard in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)
-    serve(warm_shell(), *pipes)
+    serve(new_shell(), *pipes)

@@ -15,8 +15,14 @@ import sys
 import time
 from pathlib import Path
 
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy import stats
+
+import helpers
+from helpers.checks.calls import call
 from workshop.sandbox import confine
-from workshop.sandbox.protocol import Ended, as_line
+from workshop.sandbox.protocol import Ended, RunCell, as_line
 from workshop.sandbox.readable import Rule, readable_paths
 from workshop.sandbox.untrusted import processes, runner
 from workshop.sandbox.untrusted.shell import Shell
@@ -24,7 +30,8 @@ from workshop.sandbox.untrusted.shell import Shell
 
 def main(control: socket.socket, scratch_root: str) -> None:
     processes.adapt_to_confinement()
-    shell = runner.warm_shell()
+    shell = runner.new_shell()
+    _warm_up(shell)
     channels: dict[int, socket.socket] = {}  # of the runners that are still alive
     signal.signal(signal.SIGCHLD, lambda *_: _report_ends(channels))
     with contextlib.suppress(OSError):
@@ -56,6 +63,21 @@ def main(control: socket.socket, scratch_root: str) -> None:
         while (groups := _signal_groups(groups, signal.SIGKILL)) and time.monotonic() < deadline:
             time.sleep(0.01)
         shutil.rmtree(scratch_root, ignore_errors=True)
+
+
+def _warm_up(shell: Shell) -> None:
+    """Do once what each notebook would otherwise pay for, while the grader is still starting."""
+
+    def draw() -> object:
+        _, ax = plt.subplots()
+        helpers.histogram(np.array([1.0, 2.0]), ax).hist([1, 2], label="x")
+        ax.plot([1, 2], stats.norm(1).pdf([1, 2]), "o--")
+        ax.set(xscale="log", xlabel=r"$\sigma$")
+        ax.legend()
+        return ax
+
+    call(draw, [], picture=True)
+    shell.run(RunCell("pass"))
 
 
 def _report_ends(channels: dict[int, socket.socket]) -> None:
