@@ -76,6 +76,9 @@ class Plot:
 
     def expect_legend(self, curves: Mapping[str, list[Curve]]) -> None:
         """Expect an entry for each of these. Each key is a pattern for the words that name it."""
+        if curves and not self.drawn["legend"]:
+            advice = "The plot has no legend. Give each line a `label`, and call `ax.legend()`."
+            raise Mistake("left out the legend", advice)
         for pattern, drawn in curves.items():
             entries = [
                 e for curve, own in self._shapes for e in own if any(curve is c for c in drawn)

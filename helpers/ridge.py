@@ -23,13 +23,16 @@ class Ridge:
         gap -= c * np.log(x).mean()
         scores = len(x) * (a * np.log(a) - a - scipy.special.gammaln(a) - a * gap + np.log(c))
         self.bands = {drop: self._band(scores > scores.max() - drop) for drop in BANDS}
+        row, column = np.unravel_index(scores.argmax(), scores.shape)
+        self.top = self.c[column], self.a[row]
         self.plausible_c = self.bands[2][0][[0, -1]]  # the lowest and the highest, within 2
 
     def draw(self, ax: Axes) -> None:
         for drop, colour in BANDS.items():
             ax.fill_between(*self.bands[drop], color=colour, label=f"within {drop}")
+        ax.plot(*self.top, "k.", markersize=4)
         ax.set(xscale="log", yscale="log", xlim=self.c[[0, -1]], ylim=self.a[[0, -1]])
-        ax.set(xlabel="Shape $c$", ylabel="Shape $a$")
+        ax.set(xlabel="Shape $c$ (log scale)", ylabel="Shape $a$ (log scale)")
         ax.set_xticks([0.3, 0.5, 0.7, 1, 1.5], ["0.3", "0.5", "0.7", "1", "1.5"])
         ax.set_yticks([1, 3, 10, 30], ["1", "3", "10", "30"])
         ax.minorticks_off()

@@ -60,12 +60,31 @@ def test_where_the_normal_and_the_rayleigh_miss():
     assert halved > 2 * doubled
 
 
+def test_mixed_speeds_and_a_narrow_city_lengthen_the_tail_and_a_grid_hardly_does():
+    def tail(x):
+        return np.mean(x > 3.5 * helpers.fit("rayleigh", x).kwds["scale"])
+
+    east, north, traffic = np.random.RandomState(0).standard_normal((3, 100_000))
+    assert tail(np.hypot(east, north) / np.exp(0.3 * traffic)) > 0.008
+    assert tail(np.hypot(east / 3, north)) > 0.008
+    assert tail(abs(east) + abs(north)) < 0.004
+
+
+def test_the_shifted_weibull_is_a_real_fit():
+    x = TRAIN[:200]
+    shifted, fixed = stats.weibull_min.fit(x), stats.weibull_min.fit(x, floc=0)
+    assert shifted[1] > 0.5
+    assert stats.weibull_min.nnlf(shifted, x) < stats.weibull_min.nnlf(fixed, x)
+
+
 def test_the_ridge_is_drawn_where_the_likelihood_is():
     assert helpers.Ridge(TRAIN).plausible_c == pytest.approx([0.67, 0.73], abs=0.006)
-    assert row("3_3", r"$\ell$, 80,144 rides") == pytest.approx([95, 23, 0, 24, 199], abs=0.5)
+    assert row("3_3", r"$\ell$, 80,144 rides")[1:] == pytest.approx([95, 23, 0, 24, 199], abs=0.5)
     assert max(row("3_3", r"$\ell$, 200 rides")) < 2
     x = TRAIN[:200]
-    top = helpers.fit("generalized_gamma", x).logpdf(x).sum()
+    best = helpers.fit("generalized_gamma", x)
+    assert helpers.Ridge(x).top == pytest.approx(best.args[::-1], rel=0.05)
+    top = best.logpdf(x).sum()
     for drop in (2, 20):
         c, *edges = (each[len(each) // 2] for each in helpers.Ridge(x).bands[drop])
         for a in edges:

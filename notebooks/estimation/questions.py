@@ -69,7 +69,7 @@ likelihood_meaning = Concept(
     "likelihood_meaning",
     "For the five rides, $L(12)$ is about twice $L(20)$. What does that tell us?",
     {
-        "The mean is twice as likely to be 12 minutes as 20.": (
+        "A mean of 12 minutes is twice as probable as one of 20.": (
             r"That is a statement about $\theta$ given the rides. The likelihood runs the other "
             r"way: the rides, given $\theta$. To turn it round you need a prior, as we will see "
             "below."
@@ -614,18 +614,18 @@ no_closed_form = Concept(
     "no_closed_form",
     "Set that derivative to zero. What stops you from solving for the MLE on paper?",
     {
-        "The unknown is locked inside the gamma function.": (
+        "The unknown $a$ can't be got out of its term.": (
             r"The ratio $\Gamma'/\Gamma$, the *digamma* function, has no elementary inverse. The "
             "equation for $c$ is no better, as $c$ stands in the exponent of every sample. We "
             "must search numerically."
         ),
-        "Three parameters give too many equations.": (
-            "There is one for each unknown, as there was for the normal. Look at *where* $a$ "
-            "stands."
+        "Three unknowns need three equations, and we have one.": (
+            "The derivatives by $c$ and $s$ give the other two. But suppose that you knew $c$ "
+            "and $s$: could you solve this one for $a$?"
         ),
-        "The likelihood has no maximum.": (
-            "It has one, and an optimiser is about to find it. To exist is one thing, and to "
-            "have a formula is another."
+        "The sum over the rides can't be simplified.": (
+            "It needn't be: once we have the rides, it is just a number, as the Rayleigh's sum "
+            "was. Look at *where* $a$ stands."
         ),
     },
     right="a",
@@ -635,14 +635,14 @@ ridge_climb = Concept(
     "ridge_climb",
     "Predict: SciPy starts at $a = c = 1$, far from the ridge. How does it get to the top?",
     {
-        "In a straight line, at an even pace.": (
+        "It heads straight for the top, and meets the ridge only there.": (
             "It can't see the top. It knows only the scores of the few points that it has tried."
         ),
-        "In a few leaps, as the hill is smooth.": (
-            "It takes hundreds of steps. Beside the ridge the way up is plain, but what about on "
-            "it?"
+        "It is slow to find the ridge, and then quick along it.": (
+            "Count the steps with the slider. Where is the way up plainer: beside the ridge, or "
+            "on it?"
         ),
-        "First onto the ridge, then along it.": (
+        "It is quick to find the ridge, and then slow along it.": (
             "Beside the ridge the slope is steep, and the score rises fast. On it, all three "
             "parameters must move together for a tiny gain, and that takes most of the steps."
         ),
@@ -652,17 +652,19 @@ ridge_climb = Concept(
 
 zero_ride = Concept(
     "zero_ride",
-    "Predict: we add one ride of zero minutes to 2,000 good ones. What does SciPy's `fit` do?",
+    r"We add one ride of zero minutes to 2,000 good ones. What does that do to $\ell$, at the "
+    "parameters that fitted them best?",
     {
-        "It returns almost the same fit.": (
-            "One record in 2,001 would hardly move an average. But what is the log of the "
-            "density at 0?"
+        "It falls a little: that is one ride in 2,001.": (
+            "One ride would hardly move an average. But put $x = 0$ into the density, where "
+            "$ca > 1$, and take the log."
         ),
-        "It returns nonsense, and says nothing.": (
-            "There is no error and no warning. The table below shows it."
+        r"It falls to $-\infty$, whatever the other rides say.": (
+            "The density at 0 is 0, so the model calls this ride impossible. The table below "
+            "shows what SciPy's `fit`, with `floc=0`, makes of that."
         ),
-        "It stops with an error that names the ride.": (
-            "That would be kind. `helpers.fit` does refuse a zero, but SciPy carries on."
+        "It stays: a density of 0 adds nothing to the sum.": (
+            r"$\ell$ adds up the *logs* of the densities. What is the log of 0?"
         ),
     },
     right="b",
