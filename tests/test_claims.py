@@ -126,9 +126,13 @@ def test_the_contests():
     assert row("3_5", "generalized_gamma")[2:] == [0, 0] and row("3_5", "gamma")[2] > 100
     rivals = ["normal", "rayleigh", "lognormal", "gamma", "generalized_gamma"]
     assert max(rivals, key=lambda name: row("3_5", name)[1]) == "generalized_gamma"
-    training, others, aic, _ = row("3_5", "generalized_gamma", table=1)
-    assert training > 290 and others < 150 and aic < 15
-    assert max(max(row("3_5", name, table=1)[2:]) for name in rivals) < 150
+    training, aic, _ = row("3_5", "generalized_gamma", table=1)
+    assert training > 290 and aic < 15
+    assert max(max(row("3_5", name, table=1)[1:]) for name in rivals) < 150
+    training, aic, bic = row("3_5", "*Median loss*")
+    assert training < 0.01 < aic < bic
+    training, aic, bic = row("3_5", "*Disasters: losses over 0.1*")
+    assert training > aic > bic
 
 
 def test_who_is_late_and_who_waits():
@@ -137,6 +141,18 @@ def test_who_is_late_and_who_waits():
     allowed = helpers.fit("generalized_gamma", TRAIN).ppf(0.95)
     assert np.mean(allowed >= TEST) == pytest.approx(0.95, abs=0.002)
     assert helpers.fit("normal", TRAIN).ppf(0.01) < 0 < TRAIN.min()
+
+
+def test_the_other_allowances_lie_outside_the_bootstraps_interval():
+    random = np.random.RandomState(0)
+    refits = [helpers.fit("generalized_gamma", random.choice(TRAIN, len(TRAIN))) for _ in range(20)]
+    others = helpers.fit("gamma", TRAIN).isf(0.01), np.quantile(TRAIN, 0.99)
+    assert max(others) + 0.3 < min(fit.isf(0.01) for fit in refits)
+
+
+def test_five_rides_usually_understate_the_spread():
+    city = helpers.fit("gamma", TRAIN)
+    assert np.mean(city.rvs((2000, 5), random_state=0).std(axis=1) < city.std()) > 0.7
 
 
 def test_fishers_error_fails_on_the_rides_and_the_bootstrap_does_not():

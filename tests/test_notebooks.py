@@ -80,7 +80,7 @@ def test_the_toy_model_comes_out_digit_for_digit():
     ]:
         assert expected in said
     simulated, exact = np.array(re.findall(r"(?m)^\| M.*? \| (\S+) \| (\S+) \|$", said), float).T
-    assert list(exact) == [0.900, 0.878, 0.655, 0.474, 0.633, 0.810]
+    assert list(exact) == [0.900, 0.978, 0.878, 0.655, 0.474, 0.633, 0.810]
     assert simulated == pytest.approx(exact, abs=0.007)
     assert re.search(r"\$0\.688\$.*\$3\.078\$", printed(solution("3_6")))
 

@@ -983,6 +983,11 @@ def map_mean(result: Any, x: Array, sigma_x: float, sigma_a: float) -> None:
             "used 1 − w for w",
             "The data get the weight that belongs to the prior. Which should win as N grows?",
         ),
+        (
+            peak / x.mean(),
+            "returned the weight",
+            "That is the weight alone, which knows nothing of where the samples lie.",
+        ),
         (x.mean(), "ignored the prior", "That is the MLE. The prior hasn't had its say."),
         (posterior_peak(x, sigma_a, sigma_x), *SWAPPED_SIGMAS),
         tolerance=FIT_TOLERANCE,
@@ -1079,8 +1084,8 @@ wrong_centre = Concept(
     "0.5 centred on −5. What does MAP make of our ten samples?",
     {
         "It is dragged far below 0, and loses to the MLE.": (
-            "A confident prior in the wrong place is worse than none. The table shows how many "
-            "samples it takes to talk it round."
+            "A confident prior in the wrong place is worse than none. The table shows how slowly "
+            "more samples talk it round."
         ),
         "It sees the conflict, and falls back on the MLE.": (
             "Bayes' rule never doubts a normal prior: it only weighs it, by its width. Noticing "
@@ -1096,8 +1101,8 @@ wrong_centre = Concept(
 
 least_error = Concept(
     "least_error",
-    "With the true prior, no estimator at all has a lower mean squared error than MAP has here. "
-    "Why?",
+    "Averaged over nature's draws of $a$, no estimator at all beats MAP with the true prior "
+    "here. Why?",
     {
         "The most probable value always has the least error.": (
             "Squared error is least at the posterior's *mean*. On a lopsided posterior, the peak "
@@ -1107,9 +1112,9 @@ least_error = Concept(
             "Here it is the other way round: for any one $a$, the MLE is right on average, and "
             "MAP leans towards 0."
         ),
-        "This posterior's peak is also its mean.": (
-            "Squared error is least at the posterior's *mean*, and our bell is symmetric. On a "
-            "lopsided posterior the peak and the mean part, and the mean wins."
+        "This posterior is symmetric about its peak.": (
+            "So its peak is also its mean, where the squared error is least. On a lopsided "
+            "posterior the peak and the mean part, and the mean wins."
         ),
     },
     right="c",

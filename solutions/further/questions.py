@@ -311,9 +311,9 @@ left_tail = Concept(
             "That is what *above* means at the right end. Read off one point: how long is the "
             "shortest ride, and how long does the model expect it to be?"
         ),
-        "It has too few short rides.": (
-            "Read off one point: how long is the shortest ride, and how long does the model "
-            "expect it to be?"
+        "Nothing: only its centre is off.": (
+            "A wrong centre would move all the points alike, along a line beside the diagonal. "
+            "These bend away from it."
         ),
     },
     right="a",
@@ -430,9 +430,9 @@ test_once = Concept(
             "the luckiest. We may go back and choose again, but an honest score then takes fresh "
             "rides."
         ),
-        "No: a test set is valid only for the largest model.": (
-            "It can judge any model that was chosen without it. What changes when we use it to "
-            "choose?"
+        "Yes, if AIC then charges for the parameters.": (
+            "AIC pays for what the parameters learnt from the training rides. It knows nothing "
+            "of our choosing by the test rides."
         ),
     },
     right="b",
@@ -468,7 +468,7 @@ four_times_the_data = Concept(
         "It falls to a quarter.": (
             "That is what the *variance* does. Compare the last two columns below."
         ),
-        "It stays: the rides vary as much as before.": (
+        "It stays: samples vary as much as before.": (
             "Single samples do. But the standard error is the scatter of the *estimate*, in "
             "which their noise averages out."
         ),
@@ -669,8 +669,8 @@ small_coverage = Concept(
     "the true mean?",
     {
         "Clearly less often than 95%.": (
-            "Five rides are a poor picture of the city, and resampling can't invent the long "
-            "rides that it never saw. The intervals are wide, but not wide enough."
+            "The bootstrap takes the spread of five rides for the city's, and that is a noisy "
+            "guess, and usually too small. The intervals are wide, but not wide enough."
         ),
         "95% of the time: it just gets wider.": (
             "That is the promise. But the bootstrap takes the sample for the whole city. How "
@@ -734,11 +734,16 @@ def posterior_spreads(result: Any, n: int, sigma_x: float, sigma_a: float) -> No
         return np.array([width, np.hypot(width, sigma_x)])
 
     right = spreads(n)
+    factor_2 = "The first is off by √2. A normal has a 2 beside its variance: did you match it?"
     expect(
         array(result, 2, "two numbers, `posterior_sd, predictive_sd`"),
         right,
         (right**2, "returned variances", "These are variances. Return standard deviations."),
         (right[::-1], "swapped the results", "Return the posterior's spread first."),
+        *[
+            ([width, np.hypot(width, sigma_x)], "lost the factor 2", factor_2)
+            for width in right[0] * np.sqrt([2, 0.5])
+        ],
         (spreads(1), "forgot N", "This would be right for one sample."),
         (
             [right[0], right[0] + sigma_x],
@@ -823,7 +828,7 @@ beta_steps = Derivation(
 
 imaginary_rides = Concept(
     "imaginary_rides",
-    r"What does the same to the posterior as raising $\alpha$ by one?",
+    r"Which has the same effect on the posterior as raising $\alpha$ by one?",
     {
         "Seeing one more short ride.": (
             r"Try both on the sliders. Does $\alpha$ go with $q$, or with $1 - q$?"
@@ -832,8 +837,9 @@ imaginary_rides = Concept(
             "The posterior can't tell a ride that you saw from one that the prior brought. As "
             "real rides pile up, they outvote the imaginary ones."
         ),
-        "Nothing: a belief can't act like data.": (
-            "Try it on the sliders, and look at the exponents of your posterior."
+        "Seeing one more ride of each kind.": (
+            "That would raise the power of $1 - q$ as well. Look at the exponents of your "
+            "posterior."
         ),
     },
     right="b",
@@ -852,9 +858,9 @@ same_on_any_ruler = Concept(
             "A mean weighs each value by where it stands, and an uneven stretch moves some "
             "values more than others."
         ),
-        "None: another ruler means another belief.": (
-            "The belief is the same: each range of $q$ has the probability of its range of "
-            r"$\lambda$. Which summary depends on probabilities alone?"
+        "Its peak, if only the prior is flat.": (
+            r"A prior that is flat in $q$ isn't flat in $\lambda$: it picks up the same factor, "
+            "and the peak moves again. Which summary depends on areas alone?"
         ),
     },
     right="a",
