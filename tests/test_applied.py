@@ -145,6 +145,10 @@ def test_a_slip_that_is_carried_through_costs_one_milestone(name, old, new, esti
     assert states == [NOT_YET, RIGHT, RIGHT]
 
 
+def test_the_search_for_a_slip_leaves_a_derivatives_variable_alone():
+    assert derivation_named("ridge_steps").try_on("dJ/dw + 7 sum(x_i^5) = 0").line == 1
+
+
 def test_a_derivative_that_is_never_zero_is_explained():
     found = derivation_named("fleet_steps").try_on("dl/dM = -N / M = 0")
     assert "needn't lie where the derivative is 0" in found.advice

@@ -61,8 +61,8 @@ class Formula:
         return self.parts if self.kind == "add" else (self,)
 
     def walk(self) -> Iterator["Formula"]:
-        """Yield all that the student typed of it, the smaller parts first."""
-        for part in self.parts if self.kind != "named" else ():
+        """Yield what the student typed of it, smaller parts first, but no derivative's variable."""
+        for part in self.parts[: {"named": 0, "derivative": 1}.get(self.kind)]:
             yield from part.walk()
         yield self
 

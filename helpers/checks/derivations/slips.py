@@ -13,6 +13,7 @@ from helpers.checks.derivations.formulas import Formula, Unreadable, made, numbe
 from helpers.checks.derivations.problem import Problem
 
 MOST_CHANGES = 700
+MOST_CHANGES_TO_AN_OPTIMUM = 12  # each is a search of its own
 N = Formula("symbol", "N")
 
 
@@ -42,11 +43,12 @@ TERM = Slip("a wrong or missing term", "one term is wrong or missing")
 
 def find_slip(claim: Claim, beliefs: Beliefs) -> Slip | None:
     """Return None if the claim is further from the truth than one term or factor."""
-    tried = set()
+    has_optimum = "optimum" in claim.head.kinds | claim.side.kinds
+    tried, most = set(), MOST_CHANGES_TO_AN_OPTIMUM if has_optimum else MOST_CHANGES
     for slip, term, changed in _changes(claim, beliefs):
         if (key := changed.head.key + changed.side.key) not in tried:
             tried.add(key)
-            if len(tried) > MOST_CHANGES:
+            if len(tried) > most:
                 break
             if beliefs.holds(changed) and not changed.side.is_zero:
                 return replace(slip, term=term)
