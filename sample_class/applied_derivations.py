@@ -199,6 +199,7 @@ b̂ = mean(|x − med(x)|)
 L = 0 when M < max(x_i)
 \ell = -N \log M
 \hat{M} = \max\{x_1, \ldots, x_N\}""",
+        "l = -N log(M)\nM < max(x) is impossible\nM >= max(x)\nM_hat = max(x)",
         "For M ≥ xᵢ: ℓ = −N ln M\nM̂ = x_max",
         r"\ell = N \log(1/M) \\ \hat M = \max_{1 \le i \le N} x_i",
     ],
@@ -220,6 +221,9 @@ WRONG = {
         (1, r"\hat w = \frac{\bar x\bar y}{\overline{x^2}}"),
         (1, r"\hat w = \frac{\sum x_iy_i}{(\sum x_i)^2}"),
         (1, "w_hat = mean(y / x)"),
+        (1, "w_hat = sum(x_i*y_i) / sum(x_i)^2"),
+        (1, "w_hat = np.sum(x * y) / np.sum(x)**2"),
+        (1, "l = -sum(y_i - w x_i)**2 / (2 sigma^2) + C"),
         (1, "w_hat = x^T y / y^T y"),
     ],
     "laplace_steps": [
@@ -318,5 +322,8 @@ WRONG = {
         (1, r"\hat M = x_{(1)}"),
         (1, r"\hat M = \min_i x_i"),
         (1, "M_hat = x_i"),
+        (2, "l = -N log(M)\ndl/dM = -N / M > 0\nM_hat = max(x)"),
+        (2, "l = -N log(M)\nso M <= min(x)\nM_hat = max(x)"),
+        (1, "l = -N log(M) for M <= max(x)"),
     ],
 }

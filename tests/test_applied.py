@@ -76,6 +76,7 @@ def test_the_counts_keep_what_the_trips_say_of_distances():
     errors, short, long = minutes - 4.817 - 3.776 * miles, miles <= 2, miles > 4
     assert round(errors.std()) == 5 and stats.skew(errors) > 1
     assert minutes[long].sum() / miles[long].sum() < 0.7 * minutes[short].sum() / miles[short].sum()
+    assert 0.75 < np.mean(minutes[long] > 15) < 0.9
     assert errors[long].std() > 2 * errors[short].std()
 
 
@@ -85,7 +86,8 @@ def test_what_the_predictions_about_lines_promise():
     straight, bending = table("3_8_losses", "On other rides")
     assert bending[0] < straight[0] and bending[1] > straight[1]
     _, line, mle, shrunk = table("3_8_losses", "Bending, MAP").T
-    assert shrunk[0] < line[0] < mle[0] and shrunk[-1] <= mle[-1] < line[-1]
+    assert all(shrunk < line) and all(line[:2] < mle[:2]) and all(line[2:] > mle[2:])
+    assert mle[-1] - shrunk[-1] < 0.05 < mle[-2] - shrunk[-2]
 
 
 @pytest.mark.parametrize("name", applied_answers.RIGHT)
@@ -143,6 +145,21 @@ def test_a_slip_that_is_carried_through_costs_one_milestone(name, old, new, esti
     text = "\n".join([*lines[:-1], estimate])
     states = [question.try_on(text, 0, key).state for key in question.milestones]
     assert states == [NOT_YET, RIGHT, RIGHT]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("squares_steps", "l = -sum((y_i - w x_i)^2) + C", "only up to a factor"),
+        ("logistic_steps", "dl/dw = sum(y_i / q_i - (1 - y_i) / (1 - q_i))", "chain rule"),
+        ("spread_steps", "mu_hat = xbar", "isn't the estimate"),
+        ("fleet_steps", "dl/dM = -N / M > 0", "inequality doesn't hold"),
+        ("rate_steps", "l = log(lambda) - lambda sum(x_i)\nlambda = 1 / sum(x_i)", "will change"),
+    ],
+)
+def test_the_advice_suits_the_kind_of_line(name, text, said):
+    found = derivation_named(name).try_on(text)
+    assert said in found.advice + found.details
 
 
 def test_the_search_for_a_slip_leaves_a_derivatives_variable_alone():

@@ -233,7 +233,7 @@ every_route = Concept(
             "It does move those the most, and always towards the middle, which is where they "
             "are not."
         ),
-        "For the ordinary ones. At the extremes it may do harm.": (
+        "For the ordinary ones, since it moves every estimate their way.": (
             "MAP buys less variance with a bias towards the centre. Near the centre that bias "
             "costs nothing, and far from it the bias can cost more than was saved."
         ),
@@ -313,7 +313,7 @@ loss_of_map = Concept(
             "Was the most probable duration the best guess for all three losses above? "
             "They agree on a symmetric hill, and part when it leans."
         ),
-        "Hit or miss.": (
+        "Hit or miss, where a hit is to come within a hair of $a$.": (
             "MAP is the posterior's mode: the best bet if only a near-exact hit pays. It won on "
             "squared error because a normal's mode, median and mean are the same point."
         ),
@@ -536,7 +536,7 @@ logistic_steps = Derivation(
 def forecasts(random: RandomState) -> list[Case]:
     return [
         {
-            "y": (np.arange(size) % 3 == 0).astype(int),
+            "y": (np.arange(size) % 3 == 0).astype(float),
             "q": random.uniform(0.05, 0.45, size).round(2),
         }
         for size in (4, 1, 3000)
@@ -763,9 +763,9 @@ flat_prior = Concept(
             "Every value of $q$, yes. Now ask it about the mean wait, $1/q$ taxis. "
             "How probable does it find a wait between 1 and 2, and one between 9 and 10?"
         ),
-        "Yes, since it leaves the estimate where it was.": (
-            "It leaves the *mode* where it was. The posterior's mean and median do move away from "
-            "the MLE, and they would move elsewhere under a prior that is flat for $1/q$."
+        "No: it pulls the MAP estimate towards a half.": (
+            "It adds only a constant to $J$, so the peak stays where the MLE is. "
+            "Its assumption shows when you ask it about something other than $q$."
         ),
         "No: flat for $q$ is far from flat for the mean wait, $1/q$.": (
             "It bets half of all its belief on a mean wait of under 2 taxis. "
@@ -792,6 +792,7 @@ spread_steps = Derivation(
         "The usual recipe works for b. For μ, look at which loss you are minimising.",
         "Move μ a little to the right. Each sample on its left costs more, and each on its right "
         "costs less by as much. Where do they balance?",
+        "For an even N, several values tie. Give the one halfway, by its usual name.",
     ],
 )
 

@@ -106,16 +106,19 @@ class Marker:
                 self._claim(statement, h, relation, s)
                 for s, h in product(self._read(tokens), heads)
             ]
-            if relation in "<>" and len(differentiated_by(heads[0], self.problem)) != 2:
+            if relation not in "<>" or len(differentiated_by(heads[0], self.problem)) == 2:
+                step = self._judge(claims, statement, defined_at)
+                self._learn(step)
+            elif mark := self._mark_of_bound(claims[0], statement):
+                step = Step(claims[0], mark, self.truth, defined_at)
+            else:
                 break  # it may hold only on one side of the peak
-            step = self._judge(claims, statement, defined_at)
             if this.sides[0] is not None and len(this.sides) == 1:
                 this.sides[0] = step.claim.head
             this.sides.append(step.claim.side)
             this.relations.append(relation)
             this.steps.append(step)
             heads = [step.claim.head]
-            self._learn(step)
 
     def _judge(self, claims: list[Claim], statement: Statement, line: int) -> Step:
         if not all(map(self._always_holds, statement.conditions)):
@@ -143,15 +146,23 @@ class Marker:
             self._followed.insert(0, (line, after))
         return step
 
+    def _mark_of_bound(self, claim: Claim, statement: Statement) -> str:
+        """Where no derivative finds the estimate, inequalities are the argument, so mark them."""
+        named = {name.rstrip("^") for name in claim.head.symbols | claim.side.symbols}
+        if not named & self.problem.without_a_root:
+            return ""
+        holds = _in_order(self.truth.points, claim.head, claim.relation, claim.side)
+        if holds.all():
+            return RIGHT
+        return "" if holds.any() or statement.may_be_false else WRONG
+
     def _always_holds(self, inequality: Statement) -> bool:
         try:
-            sides = [self.truth.points.value(self._read(side)[0]) for side in inequality.sides]
+            sides = [self._read(side)[0] for side in inequality.sides]
+            pairs = zip(sides, inequality.relations, sides[1:], strict=False)
+            return all(_in_order(self.truth.points, *pair).all() for pair in pairs)
         except Unreadable:  # it is reported as a statement of its own
             return True
-        return all(
-            np.all(left <= right if relation == "<" else left >= right)
-            for left, relation, right in zip(sides, inequality.relations, sides[1:], strict=False)
-        )
 
     def _needs_an_estimate(self, claim: Claim) -> bool:
         """Where the problem has none, `dl/da = 0` and what is made of it can't be tried."""
@@ -294,6 +305,12 @@ def solved_for(claim: Claim, problem: Problem) -> str:
 
 def is_closed(formula: Formula) -> bool:
     return not formula.kinds & {*UNRESOLVED, "product"}
+
+
+def _in_order(points: values.Points, left: Formula, relation: str, right: Formula) -> values.Array:
+    """Tell where an inequality holds. < and ≤ are spelt alike."""
+    a, b = points.value(left), points.value(right)
+    return a <= b if relation == "<" else a >= b
 
 
 def _distance(claim: Claim, beliefs: Beliefs) -> int:

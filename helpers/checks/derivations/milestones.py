@@ -26,6 +26,7 @@ class Progress:
     earned: bool
     lost_at: Step | None = None  # the wrong line that cost it
     is_twice: bool = False  # it has two different answers
+    follows: int | None = None  # the wrong line that its answer follows from
 
 
 def progress(
@@ -66,7 +67,8 @@ def progress(
         blamed = (
             s for s in steps if s.mark == WRONG and unearned and s.line == unearned[0].follows
         )
-        found[key] = Progress(is_earned, lost.get(key) or next(blamed, None), is_twice)
+        follows = next((s.follows for group in groups for s in group if s.follows), None)
+        found[key] = Progress(is_earned, lost.get(key) or next(blamed, None), is_twice, follows)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from helpers.checks.derivations.claims import differentiated_by
 from helpers.checks.derivations.formulas import latex
 from helpers.checks.derivations.marking import (
     DEFINITION,
@@ -12,6 +13,7 @@ from helpers.checks.derivations.marking import (
     WRONG,
     Marked,
     Step,
+    solved_for,
 )
 from helpers.checks.derivations.milestones import Milestone, Progress
 from helpers.checks.derivations.spelling import restore_backslashes
@@ -74,12 +76,12 @@ def typeset(
 def _first_wrong(wrong: list[Step]) -> str:
     step = min(wrong, key=lambda step: step.line)
     start = f"**Line {step.line} is the first wrong one"
+    if step.claim.relation in "<>":
+        return f"{start}.** That inequality doesn't hold. Try it on a few numbers."
     if step.claim.side.is_zero and step.parameter in step.beliefs.problem.without_a_root:
         return f"{start}.** A maximum needn't lie where the derivative is 0. Sketch the curve."
     if step.slip is None:
-        is_equation = step.claim.at_estimate and not step.claim.is_about_a_quantity
-        why = "It doesn't hold at the estimate." if is_equation else "Its two sides differ."
-        return f"{start}.** {why} Work it out again, in smaller steps."
+        return f"{start}.** {_what_next(step)}"
     if step.slip.term is None:
         return f"{start}:** {step.slip.advice}."
     return rf"{start},** in $\displaystyle {latex(step.slip.term)}$: {step.slip.advice}" + "." * (
@@ -87,11 +89,25 @@ def _first_wrong(wrong: list[Step]) -> str:
     )
 
 
+def _what_next(step: Step) -> str:
+    """Advise on a line that is more than one slip from a right one."""
+    claim, problem = step.claim, step.beliefs.problem
+    if solved_for(claim, problem):
+        return "That isn't the estimate. Derive it from the lines before, in smaller steps."
+    if claim.at_estimate and not claim.is_about_a_quantity:
+        return "It doesn't hold at the estimate. Work it out again, in smaller steps."
+    if differentiated_by(claim.head, problem):
+        return "That isn't the derivative. Take one term at a time, and mind the chain rule."
+    return "Its two sides differ. Work it out again, in smaller steps."
+
+
 def _why_not(progress: Progress) -> str:
     if progress.lost_at:
         return f" (lost at line {progress.lost_at.line})"
     if progress.is_twice:
         return " (two different answers: delete one)"
+    if progress.earned and progress.follows:
+        return f" (it follows from line {progress.follows}, so it will change when you mend that)"
     return "" if progress.earned else " (still to reach)"
 
 

@@ -38,6 +38,10 @@ CONSTANT = Slip(
     "a wrong or missing constant",
     "a term without the parameters is wrong or missing. To leave such terms out, write `+ C`",
 )
+FACTOR = Slip(
+    "a wrong or missing overall factor",
+    "it is right only up to a factor, which `+ C` doesn't cover. Put the factor back",
+)
 TERM = Slip("a wrong or missing term", "one term is wrong or missing")
 
 
@@ -181,6 +185,8 @@ def _missing_term(claim: Claim, beliefs: Beliefs) -> Slip | None:
         return None
     if values.differ_by_a_constant(head, side):
         return CONSTANT
+    if values.differ_by_both(head, side):
+        return FACTOR
     for name in beliefs.problem.parameters:
         at = points.symbols[name]
         for shape in [np.log(np.abs(at)), *(at**power for power in (-4, -3, -2, -1, 1, 2))]:

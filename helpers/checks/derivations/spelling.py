@@ -71,6 +71,8 @@ REWRITES = [
     (r"\\(?:geq?|gt)(?![a-z])|>=", ">"),
     (r"\\\{", "("),
     (r"\\\}", ")"),
+    (rf"\b((?:np\.)?sum{BRACKETS})(?=\s*\*\*)", r"(\1)"),  # Python has only one reading
+    (r"(?<![\\\w])(sum\(\w+\))(?=\^)", r"(\1)"),  # these brackets can only be the sum's own
     (r"\*\*", "^"),
     (r"\b(?:np|numpy|math|special|scipy|sp)\.", ""),
     (rf"(\b\w*{BRACKETS}|{BRACKETS}|\b\w+)\.(mean|sum|size|max|min)\b(?:\(\))?", r"\2(\1)"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from helpers.checks.derivations.formulas import GREEK
@@ -55,6 +55,7 @@ class Statement:
     drops_constants: bool = False
     beside: str = ""  # an unknown word next to it, which may belong to it
     tokens: list[Token] = field(default_factory=list)
+    may_be_false: bool = False  # an inequality that names a case, such as where a density is 0
     problem: str = ""  # why it can't be read, if that is plain already
     conditions: list["Statement"] = field(default_factory=list)  # such as "if b > max(x_i)"
 
@@ -94,7 +95,10 @@ def read_statements(
             follows_prose = tokens[0].kind == "word" and len(statements) == count
             if not (follows_prose and fragment[0].text == "-" and "=" not in line):
                 _add(statements, number, fragment, beside)
+        words = {token.text.lower() for token in tokens if token.kind == "word"}
+        has_zero = any(a.text + b.text == "=0" for a, b in pairwise(tokens))
         for statement in statements[count:]:
+            statement.may_be_false = has_zero or not words <= set(ENGLISH.split())
             statement.conditions = bounds if set(statement.relations) - {"<", ">"} else []
             statement.drops_constants = bool(re.search(DROPS_CONSTANTS, said))
         said = "" if statements[count:] else said + " "
