@@ -151,7 +151,9 @@ def test_a_slip_that_is_carried_through_costs_one_milestone(name, old, new, esti
     ("name", "text", "said"),
     [
         ("squares_steps", "l = -sum((y_i - w x_i)^2) + C", "only up to a factor"),
-        ("logistic_steps", "dl/dw = sum(y_i / q_i - (1 - y_i) / (1 - q_i))", "chain rule"),
+        ("logistic_steps", "dl/dw = sum(y_i / q_i - (1 - y_i) / (1 - q_i))", "at the chain"),
+        ("generalized_gamma_steps", "dl/da = c sum(log(x/s)) - N / Gamma(a)", "at the chain rule"),
+        ("generalized_gamma_steps", "dl/da = c sum(log(x/s)) - N Gamma'(a)", "at the chain rule"),
         ("spread_steps", "mu_hat = xbar", "isn't the estimate"),
         ("fleet_steps", "dl/dM = -N / M > 0", "inequality doesn't hold"),
         ("rate_steps", "l = log(lambda) - lambda sum(x_i)\nlambda = 1 / sum(x_i)", "will change"),

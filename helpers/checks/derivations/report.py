@@ -27,9 +27,15 @@ def advice(
     milestones: dict[str, Milestone], marked: list[Marked], reached: dict[str, Progress], key: str
 ) -> str:
     """Return one or two sentences on a milestone or, without a `key`, on the whole."""
-    if key:
-        return f"Milestone: {milestones[key].description}{_why_not(reached[key])}."
     wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
+    if key:
+        said = f"Milestone: {milestones[key].description}{_why_not(reached[key])}."
+        is_first = key == next(iter(milestones))
+        if is_first and wrong and reached[key].earned:
+            return f"{said} But another line is wrong: see the table."
+        if not is_first and not reached[key].earned:
+            return f"{said} The first milestone's check shows each line."
+        return said
     if wrong:
         return _first_wrong(wrong)
     if all(each.earned for each in reached.values()):

@@ -26,14 +26,17 @@ class Slip:
 
 SIGN = Slip("a wrong sign", "look at its signs")
 POWER = Slip("a wrong power", "look at its powers and roots")
-COUNT = Slip("a wrong count of N", "how many times does each part of it count?")
+COUNT = Slip(
+    "a wrong count of N", "an N is missing, or one too many. Which parts come once for each sample?"
+)
 NUMBER = Slip("a wrong numerical factor", "look at its numerical factor")
 SYMBOL = Slip("a wrong symbol or factor", "look at which symbols it has, and where they stand")
-BRACKETS = Slip("a misplaced sum", "look at what stands inside the sum, and what outside")
+BRACKETS = Slip("a misplaced sum", "a sum over the samples is missing, or encloses the wrong part")
 EXTRA = Slip("an extra term", "where does it come from?")
 DIVISOR = Slip("N − 1 for N", "does N − 1 come out of the line before?")
 ONE_OFF = Slip("off by one", "has a + 1 or a − 1 got lost, or crept in?")
 FUNCTION = Slip("a lost function", "has a function, such as a log or an absolute value, got lost?")
+CHAIN = Slip("a slip in the chain rule", "look at the chain rule, for the inner and the outer part")
 CONSTANT = Slip(
     "a wrong or missing constant",
     "a term without the parameters is wrong or missing. To leave such terms out, write `+ C`",
@@ -151,7 +154,7 @@ def _rarer_changes(problem: Problem) -> list[tuple[Slip, Callable]]:
             yield from (made("add", part, number(step)) for step in (1, -1))
 
     def lost_symbols(part: Formula, term: Formula) -> Iterator[Formula]:
-        if part.kind == "total":  # as when the chain rule is forgotten
+        if part.kind == "total":
             for sample in samples:
                 yield made("total", made("times", part.parts[0], sample))
         if part.kind == "data":
@@ -169,7 +172,18 @@ def _rarer_changes(problem: Problem) -> list[tuple[Slip, Callable]]:
         if part.kind in ("number", "call") and not part.per_sample:
             yield made("times", part, N)
 
+    def chain_rule(part: Formula, term: Formula) -> Iterator[Formula]:
+        if part.value == "gamma'":  # the log around it was forgotten
+            yield made("call", *part.parts, value="digamma")
+        if part is term:
+            whole = part.parts[0] if part.kind == "total" else part
+            for inner in (each for each in whole.walk() if each.kind in ("call", "named")):
+                for name in sorted(inner.symbols & problem.parameters.keys()):
+                    slope = made("derivative", inner, Formula("symbol", name))
+                    yield part.replacing(whole, made("times", whole, slope))
+
     return [
+        (CHAIN, chain_rule),
         (COUNT, counted_once),
         (ONE_OFF, one_off),
         (SYMBOL, lost_symbols),
