@@ -78,6 +78,11 @@ def test_the_search_leaves_the_notebook_as_it_was():
     assert counts == [0, 0]
 
 
+@pytest.mark.parametrize("base", ["estimates - truths", "float(truths[0])"])
+def test_a_caret_is_no_power(base):
+    assert "a power is **" in tried("mean_squared_error", f"return ({base}) ^ 2").outcome.error
+
+
 def test_a_harmless_global_isnt_blamed():
     found = tried("mean_squared_error", "train.size\nreturn np.mean((estimates + truths) ** 2)")
     assert "notebook's" not in found.advice

@@ -4,6 +4,7 @@ import base64
 import copy
 import dis
 import io
+import re
 import sys
 import traceback
 import warnings
@@ -161,6 +162,8 @@ def _explain(error: BaseException, answer: Any) -> tuple[str, int]:
         f"{type(error).__name__}: {error}"[:LONGEST_TEXT],
         getattr(answer, "__code__", None),
     )
+    if isinstance(error, TypeError) and re.search(r"for \^|bitwise_xor|'rxor'|\^=", words):
+        words += "\nIn Python a power is **, and not ^."
     own = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)

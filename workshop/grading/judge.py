@@ -10,15 +10,18 @@ of their feedback:
 """
 
 import contextlib
+import py_compile
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workshop.course.master import Kind, Master
 from workshop.course.python_source import bound_names, imported_modules
 from workshop.course.run_settings import refuse_unusable_settings
-from workshop.course.set_up_cell import QUESTIONS_FILE
+from workshop.course.set_up_cell import QUESTIONS_FILE, defines_questions
 from workshop.grading import scoring
 from workshop.grading.assignment import Assignment
 from workshop.grading.notebook_run import NotebookRun, Pass, Plan, is_demonstration
@@ -47,8 +50,11 @@ class Judge:
         self.assignment, self._sandbox = assignment, sandbox
         with contextlib.chdir(masters[0].path.parent):  # the questions may read the course's data
             self.tests = read_test_cells(masters)
+        self._bytecode = _bytecode_of_questions(masters[0].path.parent)
         own_modules = {re.split(r"[/.]", name)[0] for name in assignment.files}
-        given = [cell.released.source for m in masters for cell in m.cells if cell.is_code]
+        # What is loaded but never used makes each fork slower.
+        cells = [cell for master in masters if master.graded_cells for cell in master.cells]
+        given = [c.released.source for c in cells if c.is_code and not c.tagged("demonstration")]
         given.append(assignment.files.get(QUESTIONS_FILE, b"").decode(errors="replace"))
         imports = {module for source in given for module in imported_modules(source)}
         self._job = Job(
@@ -61,12 +67,26 @@ class Judge:
 
     def judge(self, master: Master, parts: list[Part], files: dict[str, bytes]) -> NotebookRun:
         plan = Plan(master, parts, self.tests, self.assignment.settings.ignored_stderr)
-        job = replace(self._job, files=files, keep_helpers=bool(master.of_kind(Kind.SET_UP)))
+        job = replace(
+            self._job, files=files | self._bytecode, keep_helpers=bool(master.of_kind(Kind.SET_UP))
+        )
         passes = _Passes(self._sandbox, job, keep_files=master is not self.assignment.masters[-1])
         run = passes.score(plan)
         if run.points < master.automatic_points and _missed_a_demonstration(plan, run):
             run = passes.score(replace(plan, demonstrations=True))
         return run
+
+
+def _bytecode_of_questions(folder: Path) -> dict[str, bytes]:
+    """Save each runner from compiling them. Python checks that this fits the source beside it."""
+    if not defines_questions(folder):
+        return {}
+    with TemporaryDirectory() as temporary:
+        compiled, by_hash = Path(temporary, "compiled"), py_compile.PycInvalidationMode.CHECKED_HASH
+        py_compile.compile(
+            str(folder / QUESTIONS_FILE), str(compiled), QUESTIONS_FILE, True, 0, by_hash
+        )
+        return {f"__pycache__/questions.{sys.implementation.cache_tag}.pyc": compiled.read_bytes()}
 
 
 class _Passes:
