@@ -132,8 +132,8 @@ def test_a_save_that_is_sent_twice_counts_once(course, me):
 
 @pytest.mark.parametrize(
     ("typed", "points"),
-    [("2,5", 2.5), (" .5 ", 0.5), ("2/3", 2), ("0", 0)]
-    + [(typed, "open") for typed in ("1/2", "35", "-1", "nan", "1e0", "2 5", "")],
+    [("2,5", 2.5), (" .5 ", 0.5), ("0", 0)]
+    + [(typed, "open") for typed in ("1/2", "2/3", "35", "-1", "nan", "1e0", "2 5", "")],
 )
 def test_typed_points(course, me, typed, points):
     me.mark("student_02", status=422 if points == "open" else 200, points=typed)
@@ -183,6 +183,20 @@ def test_a_mark_never_lands_on_work_that_nobody_saw(course, me):
     me.mark("student_04", points="0")
     me.post("undo")
     assert stored(course, "student_04")[0] == "open"
+
+
+def test_undoing_or_revaluing_leaves_what_others_wrote_since(course, me):
+    me.mark("student_02", ticked=[0], comment="Mine.")
+    me.mark("student_04", ticked=[0])
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as stock:
+        stock.find_comment("why", "stacks", "stacks", "student_04").manual_comment = "Theirs."
+        stock.find_grade("why", "stacks", "stacks", "student_02").manual_score = 3
+        stock.db.commit()
+    me.post("undo")
+    assert stored(course, "student_04") == ("open", "Theirs.")
+    resubmit(course, "student_02", why="Something else.")
+    me.post(f"{WHY}/item", text="Vivid", points="1")
+    assert "The old mark is 3 of 3 ." in text(me.open("student_02")["sheet"])
 
 
 def test_a_late_twin_starts_from_the_mark_that_was_given(course, me):

@@ -76,7 +76,9 @@ def test_two_markers_mark_and_decide_by_keyboard(course, visit):
 
         for _ in range(4):
             mark_with(first, "a")
-        press(first, "p", *"2,5", "Enter")
+        press(first, "p", *"25", "Enter")
+        expect(first.locator("#status")).to_contain_text("25 can't be given")
+        press(first, "Backspace", *",5", "Enter")
         first.wait_for_url("**/overview")
         press(first, "d")
         for _ in range(2):
@@ -103,11 +105,16 @@ def test_nothing_is_lost_to_a_reload_a_restart_or_a_regrade(course, visit):
         page.reload()  # before the draft was sent
         assert answer_shown(page) == shown
         expect(page.get_by_label("Comment, for")).to_have_value("Good")
+        other_tab = page.context.new_page()
+        other_tab.goto(page.url)
+        answer_shown(other_tab)
         press(page, "c", *" point")
+        expect(other_tab.get_by_label("Comment, for")).to_have_value("Good point")
+        other_tab.close()
         expect(page.locator("#status")).to_have_text("Draft saved")
     press(page, *", yes")
     expect(page.locator("#status")).to_contain_text("Not saved")
-    press(page, "Enter")
+    press(page, "Enter", *"Sure", "Control+Enter", "u")
     with running_desk(course, port=urlsplit(link).port) as links:
         assert links == [link]
         answer_shown(page, other_than=shown)
@@ -125,4 +132,6 @@ def test_nothing_is_lost_to_a_reload_a_restart_or_a_regrade(course, visit):
         assert page.locator("#work [data-mml-node=mfrac]").count() == 1
     rows = grades(course)
     assert (rows["student_04"]["why"], rows["student_02"]["why"]) == ("2", "")
-    assert "Good point, yes" in (course / "feedback/student_04/stacks/feedback.html").read_text()
+    assert (
+        "Good point, yes\nSure" in (course / "feedback/student_04/stacks/feedback.html").read_text()
+    )

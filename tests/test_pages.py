@@ -26,6 +26,7 @@ def graded(released, blank, tmp_path_factory):
         "normal_judgement": rf"So $\hat\mu = \frac1N\sum_i x_i$. {ATTACK}",
         "normal_steps": None,
         "fit_normal": "return x.mean(), x.std(ddof=1)",
+        "plot_normal_fit": "return plt.hist(x) and plt.gca()",
         "normal_log_likelihood": f"print({ATTACK!r})\nraise ValueError({ATTACK!r})",
     }
     hostile = solve(blank, bodies)
@@ -59,7 +60,7 @@ def test_feedback(graded, visit):
     assert_nothing_ran(page)
     assert page.requests == [address]
     text = page.inner_text("body")
-    assert "5 of 82 automatic points" in text and "The mistake: divided by N − 1" in text
+    assert "0 of 82 automatic points" in text and "The mistake: divided by N − 1" in text
     assert "<script>window.ran = 1</script>" in text and "read from <img src=x" in text
     assert page.locator("mfrac:visible").count() == 1
     assert page.locator("img[alt^='The figure']").evaluate("image => image.naturalWidth") > 500
@@ -74,7 +75,7 @@ def test_the_class_report(graded, visit):
     text = page.inner_text("body")
     assert re.search(r"33%\s+divided by N − 1\s+3\.1 .*fit_normal", text)
     assert "returns [1, 17.6]" in text and "raises ValueError" in text
-    assert re.search(r"plot_normal_fit\s+5 of 5\s+100%", text)
+    assert re.search(r"plot_normal_fit\s+3.33 of 5\s+67%", text)
 
 
 def test_both_pages_fit_a_phone(graded, visit):
@@ -102,7 +103,7 @@ def test_a_written_answer_and_a_derivation_are_marked_at_the_desk(graded, visit,
         expect(page.locator("#loaded")).to_contain_text("ValueError")
         assert_nothing_ran(page)
         assert page.locator(".figures img").count() == 1
-        mark_with(page, "p", *"3.5", "Escape", "c", *"And why?")
+        mark_with(page, "p", *"3.5", "Escape", "c", *"And why?", "Escape")
         press(page, "ArrowLeft")
         expect(page.locator("#work")).to_contain_text("window.ran")
         press(page, "n")
@@ -115,7 +116,7 @@ def test_a_written_answer_and_a_derivation_are_marked_at_the_desk(graded, visit,
     workshop(course, "override", STUDENT, "fit_normal", "1")
     workshop(course, "grade", "--force")
     rows = grades(course)
-    assert (rows[STUDENT]["manual_points"], rows[STUDENT]["total"]) == ("3.5", "9.5")
+    assert (rows[STUDENT]["manual_points"], rows[STUDENT]["total"]) == ("3.5", "4.5")
     row = rows["student03_1003"]
     assert (row["normal_steps_log_likelihood"], row["normal_steps_slope_sigma"]) == ("2", "0")
     assert "And why?" in (course / "feedback" / STUDENT / "estimation/feedback.html").read_text()

@@ -36,10 +36,30 @@ def test_a_guide_as_instructors_type_it(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["1. Look for the sign.", "Accept f(2)", "- 2 samples are too few.", "See eq. (4)."]
+    "line",
+    [
+        "1. Look for the sign.",
+        "Accept f(2)",
+        "- 2 samples are too few.",
+        "2 - 3 will do",
+        "See eq. (4).",
+    ],
 )
 def test_other_numbers_in_a_guide_are_no_points(line):
     assert read_items([line]) == ([], line)
+
+
+@pytest.mark.parametrize(
+    ("line", "item"),
+    [
+        ("- 2: total energy is conserved", ("total energy is conserved", 2)),
+        ("- 1 mark off for no units", ("no units", -1)),
+        ("Deduct for no units (1 point)", ("no units", -1)),
+        ("- 1: `v**2` or v**2, not 2**v", ("`v**2` or v**2, not 2**v", 1)),
+    ],
+)
+def test_an_items_words_and_sign(line, item):
+    assert read_items([line]) == ([item], "")
 
 
 def test_the_kinds_of_rubric():
@@ -74,7 +94,7 @@ def test_typed_points_are_in_range_or_refused(typed):
         points = read_points(typed, 6)
     except WorkshopError:
         return
-    assert 0 <= points <= 6 and points == float(typed.replace(",", ".").partition("/")[0])
+    assert 0 <= points <= 6 and points == float(typed.replace(",", "."))
 
 
 @given(st.lists(st.text("ab c", max_size=12), max_size=30))

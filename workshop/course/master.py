@@ -18,6 +18,7 @@ from workshop import WorkshopError
 from workshop.course.folders import QUIET, Course
 from workshop.course.python_source import bound_names, needed_names
 from workshop.course.set_up_cell import SET_UP_ID
+from workshop.markup.pictures import inline_attachments
 
 
 class Kind(Enum):
@@ -55,6 +56,11 @@ class MasterCell:
     def points(self) -> float | None:
         graded = utils.is_grade(self.released) or self.kind is Kind.TASK
         return float(self.released.metadata.nbgrader.points) if graded else None
+
+    @cached_property
+    def text(self) -> str:
+        """Return the released text with its attached pictures in it, as a student's cell is read."""
+        return inline_attachments(self.released.source, self.released.get("attachments"))
 
     @property
     def is_code(self) -> bool:

@@ -17,7 +17,7 @@ class Question:
     master: Master
     cells: list[MasterCell]  # that carry points: one, or each milestone of a derivation
     answers: list[MasterCell]
-    prompt: MasterCell | None
+    prompt: list[MasterCell]  # the prose that stands right above it
     title: str
     is_further_test: bool = False  # of the same answers as the question before
 
@@ -67,18 +67,21 @@ def questions_in(master: Master) -> list[Question]:
     questions: list[Question] = []
     untested: list[MasterCell] = []
     latest: list[MasterCell] = []
-    prompt, heading = None, ""
+    prompt: list[MasterCell] = []
+    heading = ""
     for cell in master.cells:
         if cell.kind in (Kind.PROVIDED, Kind.TASK) and not cell.is_code:
             heading = [heading, *filter(None, HEADING.findall(cell.released.source))][-1]
-            prompt = prompt if untested and cell.kind is Kind.PROVIDED else cell
+        if cell.kind is Kind.PROVIDED and not cell.is_code and not untested:
+            goes_on = prompt and prompt[-1].index == cell.index - 1
+            prompt = [*prompt, cell] if goes_on and not cell.text.startswith("#") else [cell]
         if cell.kind is Kind.ANSWER and cell.points is None:
             untested.append(cell)
         elif cell.kind is Kind.ANSWER:
             latest = [cell] if cell.is_code else latest
             questions.append(Question(master, [cell], [cell], prompt, heading))
         elif cell.kind is Kind.TASK:
-            questions.append(Question(master, [cell], [], cell, heading))
+            questions.append(Question(master, [cell], [], [cell], heading))
         elif cell.kind is Kind.TEST:
             if (
                 questions
@@ -125,7 +128,7 @@ def _own_name(question: Question) -> str:
         return "Derivation"
     if names:
         return ", ".join(names[:3])
-    text = question.prompt.released.source if question.prompt else ""
+    text = "\n".join(cell.released.source for cell in question.prompt)
     leads = re.findall(r"^\*\*(.{3,60}?)\*\*", text, re.MULTILINE)
     return _plain(leads[-1]) if leads else "Written answer" * question.is_prose
 

@@ -34,7 +34,7 @@ def listing(submission: str) -> str:
 def graded_notebook(submission: str, name: str) -> str:
     master = next((each for each in g.assignment.masters if each.name == name), None) or abort(404)
     cells = autograded.read_cells(g.assignment.autograded(student_of(submission), master))[0]
-    given = {cell.released.source for cell in master.cells}
+    given = {cell.text for cell in master.cells}
     return render_template(
         "notebook.html", cells=cells, given=given, title="Their notebook, as it ran here"
     )

@@ -139,7 +139,7 @@ def _shown(student: str, left: int | None = None) -> dict:
     kept = markers.drafts(gradebook, g.marker, question).get(student, {})
     is_replaced = kept.get("seen", form["seen"]) != form["seen"]
     form |= {"comment": kept["comment"]} if is_replaced else kept
-    earlier = mark.change.details["answer"] if mark.change and mark.is_open else None
+    earlier = mark.answer_then if mark.is_open else None
     sheet = render_template(
         "sheet.html",
         mark=mark,

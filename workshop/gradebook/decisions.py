@@ -99,9 +99,8 @@ def undo(gradebook: Gradebook, assignment: Assignment, change: Change, author: A
             gradebook.db.execute(flag)
     elif question and change.kind == history.MARK:
         first = marking.take_back(gradebook, question, change)[0]
-        if (
-            change.details["comment"] != first.comment
-        ):  # so that a slip of the finger loses no words
+        # So that a slip of the finger loses no words.
+        if change.details["comment"] not in ("", first.comment) and change.who == author.who:
             draft = {"comment": change.details["comment"]}
             markers.keep_draft(gradebook, author.who, question, first.student, draft)
     elif change.kind == history.SETTLED:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -31,10 +31,9 @@ class Choice:
 
 def read_points(text: str, most: float, least: float = 0) -> float:
     """Read 2.5 or 2,5. Refuse 1/2: it may be half a point, or half the marks."""
-    number, slash, whole = text.strip().replace(",", ".").replace("−", "-").partition("/")
-    is_out_of_most = not slash or whole.strip() == f"{most:g}"
-    if not (re.fullmatch(r"[-+]?(\d{1,9}\.?|\d{0,9}\.\d{1,9}) *", number) and is_out_of_most):
-        raise WorkshopError(f"{text[:20]!r} is no plain number. Type one such as {most / 2:g}.")
+    number = text.strip().replace(",", ".").replace("−", "-")
+    if not re.fullmatch(r"[-+]?(\d{1,9}\.?|\d{0,9}\.\d{1,9})", number):
+        raise WorkshopError(f"{text[:20]!r} is no plain number. Type one such as 0.5 or 2.")
     if not least <= float(number) <= most:
         raise WorkshopError(f"It is worth {most:g} points, so {float(number):g} can't be given.")
     return float(number)
@@ -95,7 +94,8 @@ def take_back(gradebook: Gradebook, question: Question, change: Change) -> list[
     rubric = rubric_of(gradebook, question)
     for mark in due:
         before = replaced[mark.student]
-        mark.comment = before["comment"]
+        if mark.comment == change.details["comment"]:  # and not someone's later one
+            mark.comment = before["comment"]
         for cell, score in mark.scores.items():
             manual, was_open = before["scores"].get(cell, (score.manual, False))
             if manual is not None and before["ticked"] and not question.milestones:
@@ -119,8 +119,9 @@ def change_item(
     if text:
         worth = read_points(points, rubric.most, least=-rubric.most)
         words = f"{'changed an item to' if id in items else 'added the item'} “{text}” ({worth:g})"
-        old = items[id] if id in items else Item(rubrics.unused_id(gradebook, question), "", 0)
-        items[old.id] = replace(old, text=text, points=worth)
+        id = id if id is not None and id in items else rubrics.unused_id(gradebook, question)
+        is_level = worth >= 0 and any(item.is_level for item in rubric.items)
+        items[id] = Item(id, text, worth, is_level)
     elif id in items:
         words = f"removed the item “{items.pop(id).text}”"
     else:

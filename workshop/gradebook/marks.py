@@ -42,6 +42,7 @@ class Mark:
     comment: str = ""
     comment_id: str = ""
     change: Change | None = None  # the last one, unless the stock formgrader has overruled it
+    answer_then: str | None = None  # the text that was last marked here
     ticked: list[int] = field(default_factory=list)
     adjustment: float = 0
 
@@ -129,6 +130,7 @@ def counts_by_marker(gradebook: Gradebook, assignment: str) -> dict[tuple[str, s
 
 
 def _explain(mark: Mark, change: Change | None, question: Question, rubric: Rubric) -> None:
+    mark.answer_then = change.details["answer"] if change else None
     if question.milestones:
         mark.change = change
         mark.ticked = [
@@ -136,7 +138,7 @@ def _explain(mark: Mark, change: Change | None, question: Question, rubric: Rubr
         ]
     elif change and mark.is_by_hand:
         ticked, adjustment = change.details["ticked"], change.details["adjustment"]
-        if mark.is_open or abs(rubric.points(ticked, adjustment) - mark.points) < 1e-5:
+        if abs(rubric.points(ticked, adjustment) - mark.points) < 1e-5:
             mark.change, mark.ticked, mark.adjustment = change, ticked, adjustment
 
 

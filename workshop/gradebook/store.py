@@ -203,7 +203,8 @@ def _changed_cells(master: Master, result: StudentResult, earlier: StudentResult
     return {
         cell.id
         for cell in master.graded_cells
-        if (cell.kind is Kind.TEST and has_new_code)
+        if old.shown.get(cell.id, new.shown.get(cell.id)) != new.shown.get(cell.id)
+        or (cell.kind is Kind.TEST and has_new_code)
         or (cell.kind is Kind.ANSWER and (cell.id in answers or has_new_documents))
         or (cell.kind is Kind.TASK and (answers or has_new_documents))
     }

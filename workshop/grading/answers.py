@@ -46,7 +46,7 @@ def _answer(question: Question, cells: list[Cell], documents: str, student: str)
     position = ids.index(question.id) if question.id in ids else len(ids)
     own = compared = [c for c in cells if c["id"] in {answer.id for answer in question.answers}]
     if question.kind is Kind.TASK:  # its work is usually below it, but may be anywhere
-        given = {cell.released.source for cell in question.master.cells}
+        given = {cell.text for cell in question.master.cells}
         tasks = {task.id for task in question.master.of_kind(Kind.TASK)}
         end = next((i for i in range(position + 1, len(ids)) if ids[i] in tasks), len(ids))
         compared = [c for c in cells if c["outputs"] or c["source"] not in given]

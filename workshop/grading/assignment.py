@@ -13,6 +13,7 @@ from workshop.course.master import Kind, Master, read_masters
 from workshop.course.outline import Question, questions_in
 from workshop.course.run_settings import read_run_settings
 from workshop.files import digest, files_in
+from workshop.markup.pictures import inline_files
 from workshop.submissions.originals import Inbox
 
 PACKAGE = Path(__file__).parent.parent
@@ -26,10 +27,18 @@ class Assignment:
         self.masters = read_masters(course, name)
         self.files = course.support_files(name)
         self.settings = read_run_settings(course, name)
+        self._prompts: dict[Question, str] = {}
 
     @cached_property
     def questions(self) -> list[Question]:
         return [question for master in self.masters for question in questions_in(master)]
+
+    def prompt_of(self, question: Question) -> str:
+        """Return it as Markdown, with the pictures that it shows."""
+        if question not in self._prompts:
+            text = "\n\n".join(cell.text for cell in question.prompt)
+            self._prompts[question] = inline_files(text, self.files)[0]
+        return self._prompts[question]
 
     def question(self, notebook: str, cell: str) -> Question | None:
         return next((each for each in self.questions if (notebook, cell) in each.keys), None)

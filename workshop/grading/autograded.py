@@ -12,7 +12,7 @@ import nbformat
 from workshop import outputs
 from workshop.course.master import Kind, Master
 from workshop.files import digest, write
-from workshop.grading.rebuilt import Part
+from workshop.grading.rebuilt import LISTING, Part
 from workshop.markup.pictures import inline_attachments
 from workshop.markup.safe_html import harmless
 from workshop.sandbox.machine_errors import machine_cause
@@ -81,7 +81,9 @@ def read_cells(path: Path) -> tuple[list[Cell], str | None]:
         return [], None
     stored = nbformat.v4.reads(path.read_bytes())
     cells = []
-    for cell in stored.cells:
+    for cell in (
+        cell for cell in stored.cells if not cell.source.startswith(LISTING) or cell.metadata
+    ):
         labels = cell.metadata
         cells.append(
             {

@@ -64,7 +64,7 @@ CAUSES = {
         "worked in another version of the notebooks",
         f"Bring back the source notebooks that you handed out, release with --force, {AGAIN}.",
     ),
-    TWO_COPIES: Cause("handed in two worked copies", "Compare them in `workshop mark`."),
+    TWO_COPIES: Cause("handed in two worked copies", "Decide which one counts."),
     LATER_UPLOAD: Cause("handed in a later file that can't be read", REPAIRED),
     UNREADABLE_FILE: Cause(
         "handed in work that can't be read", f"Ask for the notebook. {REPAIRED}"

@@ -15,7 +15,8 @@ def origins(master: Master, cells: list[Cell]) -> list[MasterCell | None]:
     """Return the origin of each cell, or None for a cell that the student made."""
     by_text = defaultdict(list)
     for known in master.cells:
-        by_text[squeezed(known.released.source)].append(known)
+        for text in {known.released.source, known.text}:
+            by_text[squeezed(text)].append(known)
     by_grade_id = {known.id: known for known in master.cells if known.id}
     by_id = {known.released.id: known for known in master.cells if "id" in known.released}
 

@@ -7,6 +7,7 @@ from workshop.course.master import Kind, MasterCell
 from workshop.outputs import Output
 
 FOUND_ELSEWHERE = "*(Found elsewhere in the notebook:)*\n\n"
+LISTING = "**Also handed in**"  # opens the cell that lists their other files, for the formgrader
 
 
 @dataclass(eq=False)

@@ -97,6 +97,7 @@ def _sort_answer(part: Part, slot: MasterCell, work: Contributions) -> None:
         work.notes.append(f"read the text cell of {slot.id} as code")
     part.is_code, part.after = slot.is_code, slot.index - 1
     blanks = {"", squeezed(stub), squeezed(stub.replace(TEXT_STUB, "")), squeezed(TEXT_STUB)}
+    blanks.add(squeezed(slot.text))
     if squeezed(part.source) in blanks or (
         slot.is_code and slot.points is None and essence(part.source) == essence(stub)
     ):

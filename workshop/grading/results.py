@@ -28,6 +28,7 @@ class NotebookResult:
     late: bool = False
     scores: dict[str, CellScore] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)  # a fingerprint for each worked answer
+    shown: dict[str, str] = field(default_factory=dict)  # and of the rest that its marker sees
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     wrote_files: bool = False  # which the next notebook may read

@@ -28,6 +28,7 @@ from workshop.grading.soundness import Trials
 from workshop.grading.written_answers import show_documents
 from workshop.submissions.choose import choose, may_be
 from workshop.submissions.copies import Copy, CopyFinder
+from workshop.submissions.notebook_file import squeezed
 from workshop.submissions.originals import Inbox
 from workshop.submissions.recognise import Catalogue
 from workshop.submissions.uploads import read_uploads
@@ -50,6 +51,25 @@ class Grader:
     def grade(self, inbox: Inbox, earlier: StudentResult) -> GradedWork:
         """What `earlier` found is kept for notebooks for which nothing has changed."""
         return _Submission(self, inbox).grade(earlier)
+
+
+def _has_work(master: Master, copy: Copy) -> bool:
+    given = {"", *(squeezed(cell.text) for cell in master.cells)}
+    return any(not cell.as_released and squeezed(cell.source) not in given for cell in copy.cells)
+
+
+def _shown_to_marker(master: Master, rebuilt: Rebuilt, run: NotebookRun) -> dict[str, str]:
+    """A code answer's outputs depend on other cells, and a task's work may be in any."""
+    theirs = [part for part in rebuilt.parts if part.by_student]
+    shown = {
+        part.origin.id: digest(run.shown.get(part))
+        for part in theirs
+        if part.is_code and part.origin and part.origin.points is not None
+    }
+    if tasks := master.of_kind(Kind.TASK):
+        everything = digest([(part.source, run.shown.get(part)) for part in theirs])
+        shown |= {task.id: everything for task in tasks}
+    return shown
 
 
 class _Submission:
@@ -138,8 +158,10 @@ class _Submission:
         answers = rebuilt.answers
         result.answers = {id: digest(text.strip()) for id, text in answers.items()}
         result.notes = list(dict.fromkeys(result.notes + rebuilt.notes + run.notes))
+        result.shown = _shown_to_marker(master, rebuilt, run)
+        has_work = bool(master.of_kind(Kind.TASK)) and any(_has_work(master, c) for c in runs)
         for cell in master.graded_cells:
-            is_task = cell.kind is Kind.TASK and bool(runs or documents)
+            is_task = cell.kind is Kind.TASK and bool(has_work or documents)
             needs_mark = is_task or cell.id in answers or cell.id in to_mark
             unscored = CellScore(None) if needs_mark else CellScore(0, attempted=False)
             result.scores[cell.id] = run.scores.get(cell.id, unscored)
@@ -172,7 +194,7 @@ class _Submission:
             if differing & marked or (differing and its_run.points != run.points):
                 detail = (
                     f"two worked copies, and nothing shows which is the later. {file.name} was "
-                    f"graded, with {run.points:g} automatic points; {other.file.name} has "
+                    f"graded, and its tests give {run.points:g}; those of {other.file.name} give "
                     f"{its_run.points:g}"
                 )
                 doubts.append(Doubt(TWO_COPIES, detail))

@@ -9,7 +9,7 @@ from collections import Counter
 
 from workshop.course.master import Kind, Master, MasterCell
 from workshop.course.python_source import bound_names, needed_names, parse, statements
-from workshop.grading.rebuilt import FOUND_ELSEWHERE, Contributions, Part, Rebuilt
+from workshop.grading.rebuilt import FOUND_ELSEWHERE, LISTING, Contributions, Part, Rebuilt
 from workshop.markup.pictures import DATA_ADDRESS, file_address, inline_files
 
 FEWEST_WORDS = 4  # in an addition to the lesson. Fewer may be a typing slip that we mended since
@@ -25,16 +25,16 @@ PART_LABEL = re.compile(
 
 def added_text(source: str, given: MasterCell, master: Master) -> str:
     """Return what the student added to a provided cell's prose, comments or printed text."""
-    known = {line.strip() for line in given.released.source.splitlines()}
+    forms = [given.released.source, given.text]  # an editor may drop the attachments
+    known = {line.strip() for form in forms for line in form.splitlines()}
     lines = [line for line in source.splitlines() if line.strip() not in known - {""}]
     if given.is_code:
         lines = [line.strip().lstrip("# ") for line in lines if line.lstrip().startswith("#")]
         ours = _sentences(given.released.source)
         lines += [sentence for sentence in _sentences(source) if sentence not in ours]
     text = "\n".join(lines).strip()
-    new = Counter(_words(text if given.is_code else source)) - Counter(
-        _words(given.released.source)
-    )
+    new = Counter(_words(text if given.is_code else source))
+    new -= Counter(_words(forms[0])) | Counter(_words(forms[1]))
     below = master.cells[given.index + 1 : given.index + 2]
     is_question = any(cell.kind is Kind.ANSWER and not cell.is_code for cell in below)
     return text if new.total() >= (1 if is_question else FEWEST_WORDS) or "data:" in text else ""
@@ -88,9 +88,9 @@ def show_documents(
         if not slot or slot.kind is not Kind.ANSWER or slot.points is None or slot.id in answers:
             continue
         others = [id for id, text in answers.items() if _may_answer_too(text, id in written, slot)]
-        if elsewhere := [*loose, *others][:MOST_DOCUMENTS]:
-            names = ", ".join(map(_literal, elsewhere))
-            note = f"*(Blank here, but the answer may be in {names}.)*"
+        if elsewhere := [*loose, *others]:
+            where = "another file" if loose else "another answer"  # a file's name may be theirs
+            note = f"*(Blank here, but the answer may be in {where}.)*"
             rebuilt.parts.insert(position + 1, Part(note, False, by_student=False, adds_to=slot))
             rebuilt.notes.append(f"{slot.id} is blank, but {elsewhere[0]} may answer it")
             to_mark.add(slot.id)
@@ -100,7 +100,7 @@ def show_documents(
 
 
 def _listing(documents: dict[str, bytes], places: dict[str, str]) -> str:
-    paragraphs = ["**Also handed in**"]
+    paragraphs = [LISTING]
     for name, data in list(documents.items())[:MOST_DOCUMENTS]:
         paragraphs.append(f"{_literal(name)}, kept in {_literal(places[name])}")
         if address := file_address(name, data):

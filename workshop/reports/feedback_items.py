@@ -24,6 +24,7 @@ class Item:
 
     question: Question
     grade: StudentGrade
+    prompt: str
     answers: list[Cell]
     outputs: list[Output]  # of its tests
 
@@ -60,11 +61,6 @@ class Item:
         return "Your marker set these points." * (
             self.set_by_hand and self.question.kind is Kind.TEST
         )
-
-    @property
-    def prompt(self) -> str:
-        prompt = self.question.prompt
-        return prompt.released.source if prompt and not self.question.is_further_test else ""
 
     @property
     def was_attempted(self) -> bool:
@@ -155,8 +151,11 @@ def items(assignment: Assignment, master: Master, grade: StudentGrade) -> list[I
     found = []
     for question in (each for each in assignment.questions if each.master is master):
         own = [] if question.is_further_test else question.answers
+        prompt = "" if question.is_further_test else assignment.prompt_of(question)
         answers = [answer for cell in own for answer in theirs.get(cell.id, [])]
         # The first test of a derivation speaks of all its milestones.
         tests = theirs.get(question.id, []) if question.kind is Kind.TEST else []
-        found.append(Item(question, grade, answers, [o for test in tests for o in test["outputs"]]))
+        found.append(
+            Item(question, grade, prompt, answers, [o for test in tests for o in test["outputs"]])
+        )
     return found

@@ -87,5 +87,5 @@ class CopyFinder:
             return any(answer.id == cell.grade_id for answer in answers)
         asked = set().union(*(answer.answer_names for answer in answers))
         asked = asked.difference(*(self._names[host] for host in hosts))
-        is_their_code = cell.is_code and squeezed(cell.source) not in self._given
-        return is_their_code and not asked.isdisjoint(bound_names(cell.source))
+        defines_one = cell.is_code and not asked.isdisjoint(bound_names(cell.source))
+        return defines_one and squeezed(cell.source) not in self._given

@@ -123,5 +123,5 @@ def _features(cells: list[Cell]) -> set[str]:
     features = set()
     for cell in cells:
         features |= {squeezed(cell.source[:2000]), cell.grade_id and f"id {cell.grade_id}"}
-        features.update(re.findall(r"(?m)^(?:def|class) \w+", cell.source))
+        features.update(re.findall(r"\n((?:def|class) \w+)", f"\n{cell.source}"))
     return features - {""}

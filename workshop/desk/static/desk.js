@@ -28,11 +28,12 @@ function controlFor(key) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const { target, key } = event;
+  const withControl = event.ctrlKey || event.metaKey;
+  if ((withControl && key !== "Enter") || event.altKey || event.isComposing) return;
   if (target.matches(BOX)) {
     if (key === "Escape") target.blur();
-    if (key !== "Enter" || event.shiftKey) return;
+    if (key !== "Enter" || (target.matches("textarea") && !withControl)) return;
   }
   if (key === "Enter" && target.matches("a, button, summary")) return;
   const control = controlFor(key.length === 1 ? key.toLowerCase() : key);
@@ -92,15 +93,19 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const filledIn = form.dataset.with ? new FormData(byId(form.dataset.with)) : new FormData(form, event.submitter);
   const body = new URLSearchParams(filledIn);
+  const focused = document.activeElement;
   document.body.inert = true;
   say(form.dataset.send || "Saving…");
   const { problem, go } = await send(form.getAttribute("action"), body);
-  document.body.inert = false;
-  if (problem) say(problem, true);
-  else if (go) location.assign(go);
+  document.body.inert = !problem;
+  if (problem) {
+    say(problem, true);
+    focused.focus();
+  } else if (go) location.assign(go);
   else location.reload();
 });
 
+addEventListener("pageshow", (event) => event.persisted && location.reload()); // after Back
 for (const time of document.querySelectorAll("time")) {
   time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }

@@ -16,22 +16,27 @@ const boxes = () => [...sheet.querySelectorAll("[name=ticked]")];
 const filledIn = () => new URLSearchParams(new FormData(byId("mark")));
 const sumOfTicked = () => boxes().reduce((sum, box) => sum + box.checked * box.dataset.points, 0);
 
-// Tries until the desk answers. No key works meanwhile: it would be meant for an unseen answer.
+// While the desk is asked, no key works: it would be meant for what isn't on the screen yet.
+function setBusy(isBusy) {
+  for (const part of [sheet, byId("question"), document.querySelector("nav")]) part.inert = isBusy;
+}
+
+// Tries until the desk answers.
 async function ask(to, body, failure = "") {
-  sheet.inert = true;
+  setBusy(true);
   let reply;
   while ((reply = await send(to, body)).mayPass) {
     say(`${failure} ${reply.problem} Trying again…`, true);
     await new Promise((resolve) => setTimeout(resolve, drafts.RETRY));
   }
-  sheet.inert = false;
+  setBusy(false);
   say(reply.problem ? `${failure} ${reply.problem}` : "", true);
   return reply;
 }
 
 async function show(reply) {
   if (reply.go) {
-    sheet.inert = true;
+    setBusy(true);
     return location.assign(reply.go);
   }
   if (!reply.sheet) return;
@@ -49,20 +54,22 @@ async function show(reply) {
 }
 
 async function open(query) {
-  sheet.inert = true;
+  setBusy(true);
   await drafts.sendAll();
   await show(await ask(`next?${new URLSearchParams(query)}`));
 }
 
 async function save() {
   const body = filledIn();
+  const focused = document.activeElement;
   body.set("sent", crypto.randomUUID());
-  sheet.inert = true;
+  setBusy(true);
   say("Saving…");
   await drafts.pause();
   const reply = await ask(address("save"), body, "Not saved.");
   if (!reply.problem || reply.sheet || reply.clash) drafts.forget(address("draft"));
-  if (!reply.problem) say("Mark saved");
+  if (reply.problem) focused.focus(); // or what they type next would act as keys
+  else say("Mark saved");
   if (reply.clash) {
     theirVersion = reply.version;
     byId("clash").innerHTML = reply.clash;
@@ -78,8 +85,14 @@ async function changeRubric(form) {
     const [text, points] = row.children;
     if (text.value === text.defaultValue && points.value === points.defaultValue) continue;
     const body = new URLSearchParams({ id: row.dataset.item, text: text.value, points: points.value });
+    const focused = document.activeElement;
+    form.inert = true;
     const { problem } = await send("item", body);
-    if (problem) return (byId("item-problem").textContent = problem);
+    form.inert = !problem;
+    if (problem) {
+      byId("item-problem").textContent = problem;
+      return focused.focus();
+    }
     [text.defaultValue, points.defaultValue] = [text.value, points.value];
   }
   await open({ answer });
@@ -153,6 +166,18 @@ sheet.addEventListener("submit", (event) => {
   event.preventDefault();
   if (event.target === byId("mark")) save();
   else changeRubric(event.target);
+});
+
+// Another tab has this answer open too. Follow it, or the next key here would undo its draft.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key !== address("draft") || !newValue) return;
+  const theirs = new URLSearchParams(newValue);
+  if (theirs.get("seen") !== fields().seen.value) return;
+  for (const box of boxes()) box.checked = theirs.has("ticked", box.value);
+  for (const name of ["points", "comment", "why"]) {
+    if (theirs.has(name)) fields()[name].value = theirs.get(name);
+  }
+  showTotal();
 });
 
 setInterval(() => answer && send(address("hold")), STILL_HERE);
