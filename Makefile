@@ -44,11 +44,12 @@ site: install ## Build the website, in build/site
 lab: install ## Edit the source notebooks in JupyterLab, with nbgrader's toolbar
 	PATH="$(abspath $(VENV))/bin:$$PATH" $(RUN) jupyterlab --LabApp.default_url=/lab/tree/notebooks
 
-bench: install ## Time everything, beside stock nbgrader and SciPy (about 25 minutes)
+bench: install ## Time everything, beside stock nbgrader and SciPy (about 45 minutes)
 	$(RUN) benchmarks.fitting
 	$(RUN) benchmarks.grading
 	$(RUN) benchmarks.checks
 	$(RUN) benchmarks.commands
+	$(RUN) benchmarks.desk
 
 clean: ## Remove what can be made again; never submissions, marks or grades
 	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

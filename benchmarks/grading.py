@@ -1,4 +1,7 @@
-"""Our grader against stock nbgrader, on one made-up class: python -m benchmarks.grading [SIZE]"""
+"""Our grader against stock nbgrader, on made-up classes.
+
+python -m benchmarks.grading [SIZE [ASSIGNMENT...]]
+"""
 
 import shutil
 import sys
@@ -7,43 +10,48 @@ from pathlib import Path
 from nbgrader.api import Grade, Gradebook
 
 from benchmarks.measure import class_zip, copy_of, released_course, run
+from sample_class import plain_course
 
-STOCK = "nbgrader autograde estimation && nbgrader generate_feedback estimation"
+# As on macOS and Windows, where nothing is confined either.
+WITHOUT_FORK = "from workshop.sandbox import pool; pool.CAN_FORK = False; import workshop.__main__"
+OURS = {
+    "2 jobs": "workshop grade --jobs 2",
+    "1 job": "workshop grade --jobs 1",
+    "2 jobs, no fork": f"python -c '{WITHOUT_FORK}' grade --jobs 2 --trust-submissions",
+}
 
 
-def scores(*courses: Path) -> dict[tuple[str, str], float | None]:
-    found: dict = {}
-    for course in courses:
-        with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
-            found |= {(g.student.id, g.name): g.auto_score for g in gradebook.db.query(Grade)}
-    return found
+def scores(course: Path) -> dict[tuple[str, str], float | None]:
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
+        return {(g.student.id, g.name): g.auto_score for g in gradebook.db.query(Grade)}
 
 
-def main(size: int = 30) -> None:
-    course = released_course()
+def compare(assignment: str, size: int) -> None:
+    course = released_course(assignment)
     download = class_zip(course, range(1, size + 1))
-    ours, serial = copy_of(course, "ours"), copy_of(course, "serial")
-    costs = {
-        "workshop grade --jobs 2": run(ours, f"workshop grade '{download}' --jobs 2"),
-        "workshop grade --jobs 1": run(serial, f"workshop grade '{download}' --jobs 1"),
-    }
-    # Stock nbgrader gets the files already collected, and a course for each of two processes.
-    stock, *halves = (copy_of(course, name) for name in ("stock", "first-half", "second-half"))
-    for number, student in enumerate(sorted((ours / "submitted").iterdir())):
-        for folder in (stock, halves[number % 2]):
-            shutil.copytree(student, folder / "submitted" / student.name)
-    alone = run(stock, STOCK)
-    paired = run(course.parent, *(f"cd {half.name} && {STOCK}" for half in halves))
+    ours = {name: copy_of(course, f"ours-{number}") for number, name in enumerate(OURS)}
+    costs = {name: run(ours[name], f"{command} '{download}'") for name, command in OURS.items()}
+    # Stock nbgrader gets the files already collected.
+    stock = copy_of(course, "stock")
+    shutil.copytree(ours["2 jobs"] / "submitted", stock / "submitted")
+    theirs = run(
+        stock, f"nbgrader autograde {assignment} && nbgrader generate_feedback {assignment}"
+    )
 
-    if not scores(ours) == scores(serial) == scores(stock) == scores(*halves):
-        raise SystemExit(f"The scores differ: {scores(ours).items() ^ scores(stock).items()}")
-    print(f"{size} students, {len(scores(ours))} scores, all the same in the four runs")
-    print(f"{'stock nbgrader':26}{alone}")
-    print(f"{'two stock, side by side':26}{paired}")
+    expected = scores(stock)
+    for name, folder in ours.items():
+        if differing := scores(folder).items() ^ expected.items():
+            raise SystemExit(f"With {name}, the scores differ: {differing}")
+    print(f"{assignment}: {size} students, {len(expected)} scores, the same in each run")
+    print(f"  {'stock nbgrader':20}{theirs}")
     for name, cost in costs.items():
-        ratios = alone.seconds / cost.seconds, paired.seconds / cost.seconds
-        print(f"{name:26}{cost} {ratios[0]:.1f}x stock, {ratios[1]:.1f}x two stock")
+        print(f"  {name:20}{cost} {theirs.seconds / cost.seconds:.1f}x stock", flush=True)
+
+
+def main(size: str = "30", *assignments: str) -> None:
+    for assignment in assignments or ("estimation", plain_course.NAME):
+        compare(assignment, int(size))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

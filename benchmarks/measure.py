@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from sample_class import students
+from sample_class import plain_course, students
 
 FOLDER = Path("build/bench").resolve()
 # Without bytecode on disk, stock nbgrader would take twice as long, and flatter us.
@@ -52,13 +52,16 @@ def run(folder: Path, *commands: str, memory: bool = False) -> Cost:
     return Cost(time.perf_counter() - started, peak / 2**20)
 
 
-def released_course() -> Path:
+def released_course(assignment: str = "estimation") -> Path:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
     for code in (sysconfig.get_path("purelib"), "helpers", "workshop"):
         compileall.compile_dir(code, quiet=2, workers=0)
-    run(FOLDER, "workshop init course")
-    run(FOLDER / "course", "workshop release --assignment estimation")
+    if assignment == plain_course.NAME:
+        plain_course.write(FOLDER / "course")
+    else:
+        run(FOLDER, "workshop init course")
+    run(FOLDER / "course", f"workshop release --assignment {assignment}")
     return FOLDER / "course"
 
 
@@ -67,9 +70,11 @@ def copy_of(course: Path, name: str) -> Path:
 
 
 def class_zip(course: Path, numbers: range, notebooks: int = 4) -> Path:
-    blank = dict(list(students.released(course).items())[:notebooks])
+    (assignment,) = (folder.name for folder in course.glob("release/*/"))
+    blank = dict(list(students.released(course, assignment).items())[:notebooks])
+    work = plain_course.typical_work if assignment == plain_course.NAME else students.typical_work
     files = (
-        (students.canvas_name(student, name), students.typical_work(notebook, student))
+        (students.canvas_name(student, name), work(notebook, student))
         for student in numbers
         for name, notebook in blank.items()
     )

@@ -59,7 +59,7 @@ class MasterCell:
 
     @cached_property
     def text(self) -> str:
-        """Return the released text with its attached pictures in it, as a student's cell is read."""
+        """Return the released text with its attached pictures in it, as a student's is read."""
         return inline_attachments(self.released.source, self.released.get("attachments"))
 
     @property

@@ -33,6 +33,8 @@ from workshop.sandbox.connection import RunnerLost
 from workshop.sandbox.pool import Job, Sandbox
 from workshop.sandbox.warden import Limits
 
+LARGE_PACKAGES = {"pandas", "seaborn", "sklearn", "statsmodels", "sympy"}
+
 
 class Judge:
     """Judges the notebooks of one assignment. Several threads may share it."""
@@ -52,17 +54,14 @@ class Judge:
             self.tests = read_test_cells(masters)
         self._bytecode = _bytecode_of_questions(masters[0].path.parent)
         own_modules = {re.split(r"[/.]", name)[0] for name in assignment.files}
-        # What is loaded but never used makes each fork slower.
-        cells = [cell for master in masters if master.graded_cells for cell in master.cells]
-        given = [c.released.source for c in cells if c.is_code and not c.tagged("demonstration")]
-        given.append(assignment.files.get(QUESTIONS_FILE, b"").decode(errors="replace"))
-        imports = {module for source in given for module in imported_modules(source)}
         self._job = Job(
             limits or Limits(settings.seconds, settings.memory_mb * 2**20),
             (*assignment.course.secrets, *secrets),
             settings.data_folders,
             settings.variables,
-            sorted(module for module in imports if module.split(".")[0] not in own_modules),
+            sorted(
+                module for module in _imports(assignment) if module.split(".")[0] not in own_modules
+            ),
         )
 
     def judge(self, master: Master, parts: list[Part], files: dict[str, bytes]) -> NotebookRun:
@@ -75,6 +74,17 @@ class Judge:
         if run.points < master.automatic_points and _missed_a_demonstration(plan, run):
             run = passes.score(replace(plan, demonstrations=True))
         return run
+
+
+def _imports(assignment: Assignment) -> set[str]:
+    """Return what is worth loading for all runners. What they never use makes each fork slower."""
+    cells = [cell for master in assignment.masters if master.graded_cells for cell in master.cells]
+    cells = [cell for cell in cells if cell.is_code and not cell.tagged("demonstration")]
+    sources = [cell.released.source for cell in cells]
+    sources.append(assignment.files.get(QUESTIONS_FILE, b"").decode(errors="replace"))
+    # A runner can see what is loaded, so of the solutions' imports it learns only the packages.
+    in_solutions = {m.split(".")[0] for cell in cells for m in imported_modules(cell.solution)}
+    return set().union(*map(imported_modules, sources), in_solutions & LARGE_PACKAGES)
 
 
 def _bytecode_of_questions(folder: Path) -> dict[str, bytes]:
@@ -102,7 +112,9 @@ class _Passes:
         waiting = _waiting_for_hidden_part(plan, visible)
         hidden = passed_at_once
         if any(part.test and part.test.id not in hidden.scores for part in waiting):
-            hidden = self._hidden_pass(plan, waiting)
+            hidden = self._hidden_pass(replace(plan, draws=False), waiting)  # nobody would see it
+            if _may_need_a_figure(plan, visible, hidden):
+                hidden = self._hidden_pass(plan, waiting)
             hidden.scores |= passed_at_once.scores
         _add_hidden_scores(visible, hidden, waiting)
 
@@ -167,6 +179,18 @@ def _waiting_for_hidden_part(plan: Plan, visible: NotebookRun) -> list[Part]:
         if part.test and part.test.has_hidden_test and part in visible.shown
         if not visible.failed_in_view.get(part.test)
     ]
+
+
+def _may_need_a_figure(plan: Plan, visible: NotebookRun, hidden: NotebookRun) -> bool:
+    """Tell whether a test lost points below a figure. Only drawing sets some of its parts."""
+    shown = [visible.shown.get(part, []) for part in plan.parts]
+    first = next((i for i, each in enumerate(shown) if "<Figure" in str(each)), len(shown))
+    below = [part.test.id for part in plan.parts[first:] if part.test]
+    return any(
+        (hidden.scores[id].points or 0) < (visible.scores[id].points or 0)
+        for id in below
+        if id in hidden.scores and id in visible.scores
+    )
 
 
 def _add_hidden_scores(visible: NotebookRun, hidden: NotebookRun, waiting: list[Part]) -> None:

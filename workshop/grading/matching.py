@@ -52,9 +52,12 @@ def origins(master: Master, cells: list[Cell]) -> list[MasterCell | None]:
 def _still_is(cell: Cell, labelled: MasterCell, master: Master) -> bool:
     """Ids travel with a copy, so believe one only if the content doesn't say otherwise."""
     if labelled.kind is not Kind.ANSWER:
-        return (cell.as_released and cell.grade_id == labelled.id) or _kept_share(
-            cell, labelled
-        ) >= 0.4
+        names = bound_names(labelled.released.source) if labelled.is_code and cell.is_code else None
+        sets_the_same = (
+            labelled.kind is Kind.PROVIDED and names and names == bound_names(cell.source)
+        )
+        is_untouched = cell.as_released and cell.grade_id == labelled.id
+        return is_untouched or bool(sets_the_same) or _kept_share(cell, labelled) >= 0.4
     meant = _answers_in(cell, master) or list(filter(None, [_by_heading(cell, master)]))
     if cell.grade_id != labelled.id and cell.is_code != labelled.is_code:
         return labelled in meant

@@ -62,6 +62,7 @@ class Plan:
     tests: dict[MasterCell, TestCell]
     ignored_stderr: str
     demonstrations: bool = False  # also run the cells that only show something
+    draws: bool = True  # the cells' figures and tables
 
     def __post_init__(self) -> None:
         self.parts = [p for p in self.parts if p.is_code and (p.source.strip() or p.test)]
@@ -139,7 +140,9 @@ class Pass:
         real: set[str] = set()
         if part.test and self._plan.shadowed_builtins and (tree := parse(source)):
             real = self._plan.shadowed_builtins - set_anywhere(tree)
-        cell = protocol.RunCell(source, part.by_student, part.from_provided, None, frozenset(real))
+        cell = protocol.RunCell(
+            source, part.by_student, part.from_provided, None, frozenset(real), self._plan.draws
+        )
         shown, errors = self._steps.run_cell((part, source), cell)
         self.run.failures += [Failure(part, error, self._hidden) for error in errors]
         return shown

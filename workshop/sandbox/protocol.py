@@ -29,6 +29,7 @@ class RunCell:
     carry_on: bool = False  # a statement that fails doesn't stop the next
     stop_at: int | None = None  # the statement that ended an earlier runner
     real_builtins: frozenset[str] = frozenset()  # names that mean Python's own in this cell
+    draws: bool = True  # its figures and tables; else it shows only text
 
 
 @dataclass(frozen=True)

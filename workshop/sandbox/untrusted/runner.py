@@ -143,6 +143,7 @@ class Runner:
 def new_shell() -> Shell:
     config = Config()
     config.HistoryManager.enabled = False
+    config.InteractiveShell.xmode = "Minimal"  # it formats each traceback for its history
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": None}  # draw once, not twice
     shell = Shell.instance(config=config)
     shell.enable_matplotlib()

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+import matplotlib.pyplot as plt
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import StdinNotImplementedError, UsageError
@@ -102,12 +103,12 @@ class Shell(InteractiveShell):
         super().__init__(displayhook_class=LastValue, display_pub_class=Displays, **settings)
         self._real_builtins = RealBuiltins()
         self.ast_transformers.append(self._real_builtins)
-        self.display_formatter.active_types = outputs.FORMS
 
     def run(self, cell: RunCell) -> list[outputs.Output]:
         self.outputs, self.text_room, self.display_room = [], MOST_TEXT, MOST_DISPLAYED
         self._cell, self._carry_on, self._statement = cell, cell.carry_on, -1
         self._real_builtins.names = cell.real_builtins
+        self.display_formatter.active_types = outputs.FORMS if cell.draws else ["text/plain"]
         result = self.run_cell(cell.source, store_history=True)
         self._note(result.error_before_exec or result.error_in_exec)
         self._last_error = None
@@ -180,7 +181,9 @@ class Shell(InteractiveShell):
         pass
 
     def enable_matplotlib(self, gui: Any = None) -> Any:
-        return super().enable_matplotlib("inline")
+        backend = super().enable_matplotlib("inline")
+        plt.uninstall_repl_displayhook()  # it would draw each figure once more, for no window
+        return backend
 
     def ask_exit(self) -> None:
         pass

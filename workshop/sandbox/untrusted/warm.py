@@ -15,23 +15,20 @@ import sys
 import time
 from pathlib import Path
 
-import matplotlib.pyplot as plt
-import numpy as np
-from scipy import stats
-
-import helpers
-from helpers.checks.calls import call
 from workshop.sandbox import confine
 from workshop.sandbox.protocol import Ended, RunCell, as_line
 from workshop.sandbox.readable import Rule, readable_paths
 from workshop.sandbox.untrusted import processes, runner
 from workshop.sandbox.untrusted.shell import Shell
+from workshop.sandbox.untrusted.warm_ups import warm_up
 
 
 def main(control: socket.socket, scratch_root: str) -> None:
     processes.adapt_to_confinement()
     shell = runner.new_shell()
-    _warm_up(shell)
+    shell.run(RunCell("pass"))
+    for package in ("matplotlib", "scipy"):  # while the grader itself is still starting
+        warm_up(package)
     channels: dict[int, socket.socket] = {}  # of the runners that are still alive
     signal.signal(signal.SIGCHLD, lambda *_: _report_ends(channels))
     with contextlib.suppress(OSError):
@@ -49,6 +46,7 @@ def main(control: socket.socket, scratch_root: str) -> None:
                 tried.add(module)
                 with contextlib.suppress(Exception):
                     importlib.import_module(module)
+                warm_up(module.partition(".")[0])
             readable = readable_paths(tuple(order["secrets"]), tuple(order["data_folders"]))
             gc.freeze()  # or each fork's first collection copies the whole heap
             if (pid := os.fork()) == 0:
@@ -63,21 +61,6 @@ def main(control: socket.socket, scratch_root: str) -> None:
         while (groups := _signal_groups(groups, signal.SIGKILL)) and time.monotonic() < deadline:
             time.sleep(0.01)
         shutil.rmtree(scratch_root, ignore_errors=True)
-
-
-def _warm_up(shell: Shell) -> None:
-    """Do once what each notebook would otherwise pay for, while the grader is still starting."""
-
-    def draw() -> object:
-        _, ax = plt.subplots()
-        helpers.histogram(np.array([1.0, 2.0]), ax).hist([1, 2], label="x")
-        ax.plot([1, 2], stats.norm(1).pdf([1, 2]), "o--")
-        ax.set(xscale="log", xlabel=r"$\sigma$")
-        ax.legend()
-        return ax
-
-    call(draw, [], picture=True)
-    shell.run(RunCell("pass"))
 
 
 def _report_ends(channels: dict[int, socket.socket]) -> None:
