@@ -52,6 +52,7 @@ class Judge:
         self.assignment, self._sandbox = assignment, sandbox
         with contextlib.chdir(masters[0].path.parent):  # the questions may read the course's data
             self.tests = read_test_cells(masters)
+        self._questions = {name: sys.modules[name] for name in sys.modules.keys() & {"questions"}}
         self._bytecode = _bytecode_of_questions(masters[0].path.parent)
         own_modules = {re.split(r"[/.]", name)[0] for name in assignment.files}
         self._job = Job(
@@ -65,6 +66,7 @@ class Judge:
         )
 
     def judge(self, master: Master, parts: list[Part], files: dict[str, bytes]) -> NotebookRun:
+        sys.modules |= self._questions  # pickle finds a case's functions there, by their names
         plan = Plan(master, parts, self.tests, self.assignment.settings.ignored_stderr)
         job = replace(
             self._job, files=files | self._bytecode, keep_helpers=bool(master.of_kind(Kind.SET_UP))

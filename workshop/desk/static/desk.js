@@ -35,7 +35,8 @@ document.addEventListener("keydown", (event) => {
     if (key === "Escape") target.blur();
     if (key !== "Enter" || (target.matches("textarea") && !withControl)) return;
   }
-  if (key === "Enter" && target.matches("a, button, summary")) return;
+  // A button keeps the focus for a moment after its dialog has closed.
+  if (key === "Enter" && target.matches("a, button, summary") && target.checkVisibility()) return;
   const control = controlFor(key.length === 1 ? key.toLowerCase() : key);
   // Enter in a box would press the form's first button, whatever that does.
   if (control || (key === "Enter" && target.matches("input"))) event.preventDefault();
