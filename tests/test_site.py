@@ -80,7 +80,9 @@ def test_every_page_reads_well_on_a_phone(built, address, browser):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, name
         page.evaluate("document.querySelectorAll('code, pre').forEach(code => code.remove())")
         text = page.text_content("main")
-        assert not re.search(r"\$|\*\*", text), name
+        assert not re.search(
+            r"\$|\*\*|double-click|[Rr]un th(e check|is cell|e next)|[Tt]ype (one|your)", text
+        ), name
         assert page.locator("article img:not([alt]), article img[alt='']").count() == 0
         links |= set(page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)"))
         files = [url.removeprefix(address).split("?")[0] for url in loaded if url[:4] == "http"]
@@ -210,7 +212,7 @@ def test_sliders_move_by_keyboard_mouse_and_touch(lesson):
     expect(title).to_have_text("Sum: 2.7")
     a.click(position={"x": 2, "y": 20})
     expect(title).to_have_text("Sum: 2.0")
-    lesson.get_by_role("button", name="The best there is: a = 0.7, n = 2").click()
+    lesson.get_by_role("button", name="The best on these sliders: a = 0.7, n = 2").click()
     expect(title).to_have_text("Sum: 2.7")
 
 

@@ -107,6 +107,11 @@ def test_a_small_budget_thins_the_grid_and_keeps_the_best():
     assert record(draw, {"a": Slider(0, 1, 0), "b": Slider(0, 1, 0)}, Budget(1, 10), True) is None
 
 
+def test_a_count_can_go_up_by_one_on_a_coarse_grid():
+    found = recorded(lambda ax, n: ax.plot(X, np.sin(n * X)), size=3000, n=Slider(0, 900, 13, 1))
+    assert {13, 14} < set(found["sliders"][0]["values"]) and len(found["frames"]) < 100
+
+
 def test_the_best_is_found_on_a_narrow_ridge():
     x = stats.gengamma(5, 0.7, scale=1.1).ppf(np.linspace(0.005, 0.995, 100))
     steps = [steps_of(0.5, 8, 1.5, 0.1), steps_of(0.4, 3, 1.5, 0.02), steps_of(0.5, 20, 16, 0.1)]

@@ -337,8 +337,8 @@ commonest_ride = Concept(
             "away, and how many ten?"
         ),
         "Middling ones: both extremes are rare.": (
-            "Few spots lie very near, and the many far ones are seldom chosen. Run the next cell "
-            "to see it."
+            "Few spots lie very near, and the many far ones are seldom chosen. The figure below "
+            "shows it."
         ),
     },
     right="c",

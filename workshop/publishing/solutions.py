@@ -48,7 +48,7 @@ def is_current(course: Course, source: Path) -> bool:
         stored = read_notebook(solution_path(course, source))
     except (OSError, ValueError, nbformat.ValidationError):
         return False
-    fresh = _unexecuted(course, source)
+    fresh = unexecuted(course, source)
     same_cells = [cell.source for cell in stored.cells] == [cell.source for cell in fresh.cells]
     return same_cells and stored.metadata.get("workshop") == fresh.metadata.workshop
 
@@ -57,7 +57,7 @@ def without_markers(text: str) -> str:
     return re.sub(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", "", text).strip("\n")
 
 
-def _unexecuted(course: Course, source: Path) -> NotebookNode:
+def unexecuted(course: Course, source: Path) -> NotebookNode:
     notebook = read_notebook(source)
     for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme, DropLeftovers):
         notebook, _ = step(config=course.config, log=QUIET)(notebook, {})
@@ -69,7 +69,7 @@ def _unexecuted(course: Course, source: Path) -> NotebookNode:
 
 
 def _executed(course: Course, folder: Path, source: Path) -> NotebookNode:
-    notebook = _unexecuted(course, source)
+    notebook = unexecuted(course, source)
     metadata = copy.deepcopy(notebook.metadata)
     try:
         run_notebook(notebook, folder)

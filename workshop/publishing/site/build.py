@@ -22,7 +22,7 @@ from workshop.files import digest, files_in, write, zipped
 from workshop.publishing.release import refuse_leaks
 from workshop.publishing.site.pages import Page
 from workshop.publishing.site.runs import outputs_of, unexpected_errors
-from workshop.publishing.solutions import _unexecuted
+from workshop.publishing.solutions import unexecuted
 
 TEMPLATES = Path(__file__).parents[1] / "templates" / "site"
 PAGES = (".md", ".rst", ".ipynb")
@@ -83,7 +83,7 @@ def _sources(
         support, cards = _data_files(course, masters[assignment]), []
         for master in masters[assignment]:
             notes += unexpected_errors(master, runs[master]).values()
-            solution = _unexecuted(course, master.path) if assignment in with_answers else None
+            solution = unexecuted(course, master.path) if assignment in with_answers else None
             page = Page(master, runs[master], _links(course, master, bool(support)), solution)
             name = f"{assignment}/{master.path.name}"
             files[name] = nbformat.writes(page.notebook).encode()

@@ -45,7 +45,7 @@ def record(
     ]
     with warnings.catch_warnings(action="ignore"):
         camera.choose_method(trials)
-        needed = [start]
+        needed = [start, tuple(_one_more(*slider) for slider in sliders.values())]
         if camera.score(start) is not None:
             needed += best_positions(camera.score, steps, start)
         began = time.process_time()
@@ -70,6 +70,11 @@ def record(
             if grid == thinned(steps, needed, 0):
                 return None
             count = 0.9 * len(taken) * budget.size / len(packed)
+
+
+def _one_more(low: float, high: float, start: float, step: float) -> float:
+    """A lesson may well ask what one more of a count does."""
+    return start + 1 if step == 1 and start + 1 <= high else start
 
 
 def _packed(data: object) -> bytes:

@@ -24,7 +24,7 @@ async function playRecording(figure, packed) {
     if ((frame.score ?? -Infinity) > (best?.score ?? -Infinity)) {
       best = { score: frame.score, position };
       const values = sliders.map(({ name }, i) => `${name} = ${controls[i].output.value}`);
-      const words = frame.score === top ? "✓ The best there is" : "Your best so far";
+      const words = frame.score === top ? "✓ The best on these sliders" : "Your best so far";
       back.textContent = `${words}: ${values.join(", ")}`;
     }
     back.hidden = !best;
