@@ -254,6 +254,9 @@ def test_answers_appear_only_on_request(own, tmp_path):
     course = shutil.copytree(own, tmp_path / "course")
     config = 'c.Workshop.student_versions = "https://github.com/o/r/tree/main/hw"'
     (course / "nbgrader_config.py").write_text(config)
+    notebook = nbformat.read(course / "source/first/lesson.ipynb", 4)
+    notebook.cells.insert(1, new_markdown_cell("New prose moves every cell of the kept run."))
+    nbformat.write(notebook, course / "source/first/lesson.ipynb")
     refused = workshop(course, "site", "--assignment", "second", "--solutions", "first", fails=True)
     assert "leaves first off the site" in refused
     workshop(course, "site", "--solutions", "first")

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -36,7 +36,10 @@ def outputs_of(course: Course, master: Master) -> Outputs:
         with TemporaryDirectory(dir=kept.parent) as folder:  # other runs write here too
             write(Path(folder, kept.name), nbformat.writes(notebook))
             Path(folder, kept.name).replace(kept)
-    return _outputs(read_notebook(kept))
+    # The code is the same, but new prose may have moved it to other indexes.
+    for cell, ran in zip(notebook.cells, read_notebook(kept).cells, strict=True):
+        cell.outputs = ran.outputs
+    return _outputs(notebook)
 
 
 def unexpected_errors(master: Master, outputs: Outputs) -> dict[MasterCell, str]:
@@ -55,6 +58,11 @@ def _run(notebook: NotebookNode, support: dict[str, bytes], master: Master) -> N
             write(Path(folder, name), data)
         try:
             run_notebook(notebook, Path(folder))
+        except CellExecutionError as error:  # only our own cells may raise this
+            raise WorkshopError(
+                f"The python3 kernel can't draw for the site: {error.evalue}. "
+                "Install workshop in the environment that it runs in."
+            ) from None
         except (CellTimeoutError, DeadKernelError) as error:
             raise WorkshopError(f"{master.path}: {error}\nMend it and try again.") from None
     errors = unexpected_errors(master, _outputs(notebook))

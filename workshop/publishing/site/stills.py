@@ -71,7 +71,9 @@ def lay_out_for_phone(figure: Figure) -> None:
                 ax.xaxis.set_tick_params(labelbottom=True)
                 ax.yaxis.set_tick_params(labelleft=ax.yaxis.get_label_position() == "left")
             if legend := ax.get_legend():
-                below = ax.transAxes + ScaledTranslation(0, -0.5, figure.dpi_scale_trans)
+                labels = ax.xaxis.get_tightbbox() or ax.bbox
+                inches = min(0, labels.y0 - ax.bbox.y0) / figure.dpi
+                below = ax.transAxes + ScaledTranslation(0, inches, figure.dpi_scale_trans)
                 legend.set_loc("upper center")
                 legend.set_bbox_to_anchor((0.5, 0), below)
                 height += LEGEND_ROW_INCHES * len(legend.get_texts())
