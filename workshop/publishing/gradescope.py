@@ -11,7 +11,7 @@ from workshop.course.python_source import imported_modules
 from workshop.files import files_in, zipped
 
 PACKAGE = Path(__file__).parent.parent
-NOT_NEEDED_THERE = re.compile("sphinx|myst|typer|.*extra ==")
+NOT_NEEDED_THERE = re.compile("flask|waitress|sphinx|myst|typer|.*extra ==")
 
 
 def build(course: Course, assignment: str) -> Path:
