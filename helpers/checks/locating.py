@@ -5,17 +5,14 @@ We point at the place and the kind, and never give the edit.
 
 import ast
 import contextlib
-import copy
 import dis
 import inspect
-import random
-import sys
 import textwrap
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice, product
-from types import FrameType, FunctionType
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +22,7 @@ from helpers.checks.calls import Outcome, call, globals_read
 from helpers.checks.editing import Edit, edited, holding
 from helpers.checks.pairs import likely_pairs
 from helpers.checks.patterns import pattern_in
+from helpers.checks.safeguards import TooLong, limited, own_copy, random_state_kept, work_of
 from helpers.checks.verdicts import IGNORED_ARGUMENT, RIGHT, Case, Verdict, judge_cases, mistake_in
 from helpers.judging import Mistake
 
@@ -35,10 +33,6 @@ MOST_EDITS = 2500
 MOST_WORK = 1_000_000  # function calls in all the edits together, so a slow answer gets fewer
 MOST_PAIRS = 100
 FRESH_SEED = 1
-
-
-class _TooLong(BaseException):
-    """An edit has made a loop run on and on."""
 
 
 def may_have_a_slip(verdict: Verdict) -> bool:
@@ -53,7 +47,7 @@ def look_closer(
     """Return the verdict with what else can be said. The notebook's variables stay as they are."""
     if not isinstance(answer, FunctionType) or not may_have_a_slip(verdict):
         return verdict
-    with _random_state_kept():
+    with random_state_kept():
         search = _Search(question, answer, cases, verdict, time.perf_counter() + seconds)
         if name := search.variable_in_place_of_argument():
             advice = f"It reads the notebook's `{name}`, and the check passes its own."
@@ -86,12 +80,12 @@ class _Search:
     ) -> None:
         assert verdict.case
         self._question, self._answer, self._cases = question, answer, cases
-        self._namespace, self._deadline = _own_copy(answer) | {"__numpy": np}, deadline
+        self._namespace, self._deadline = own_copy(answer) | {"__numpy": np}, deadline
         self.copy = self._with_globals(self._namespace)
         telling = (c for c in cases if not _hides_slips(c) and self._has_unnamed_mistake(c))
         self._case = next(telling, verdict.case) if _hides_slips(verdict.case) else verdict.case
-        self._calling, outcome = _work_of(lambda: self._call(self.copy, self._case))
-        self._judging, self._first = _work_of(
+        self._calling, outcome = work_of(lambda: self._call(self.copy, self._case))
+        self._judging, self._first = work_of(
             lambda: mistake_in(outcome, question.judge, self._case)
         )
         self._value, self._wrong_results = outcome.value, {repr(outcome.value)}
@@ -165,11 +159,11 @@ class _Search:
     def _try(self, tree: ast.Module, work: int, is_near: Callable | None) -> tuple[bool, Any]:
         """Return whether the edited function is right, and its result in the case that failed."""
         loops = any(isinstance(n, ast.While | ast.comprehension | ast.For) for n in ast.walk(tree))
-        with contextlib.suppress(_TooLong, SyntaxError, TypeError, ValueError, NameError):
+        with contextlib.suppress(TooLong, SyntaxError, TypeError, ValueError, NameError):
             scope: dict[str, Any] = {}
             exec(compile(tree, "<edited>", "exec"), self._namespace, scope)
             (function,) = scope.values()
-            quick = _limited(function, 20_000 + 20 * work) if loops else function
+            quick = limited(function, 20_000 + 20 * work) if loops else function
             outcome = self._call(quick, self._case)
             if outcome.error or (is_near and not is_near(outcome.value)):
                 return False, outcome.value
@@ -178,7 +172,7 @@ class _Search:
             if mistake_in(outcome, self._question.judge, self._case):
                 self._wrong_results.add(result)
                 return False, outcome.value
-            return self._passes(_limited(function, 10**6) if loops else function), outcome.value
+            return self._passes(limited(function, 10**6) if loops else function), outcome.value
         return False, None
 
     def _near_test(self, mistake: Any) -> Callable[[Any], bool] | None:
@@ -253,68 +247,3 @@ def _numbers(value: Any) -> np.ndarray:
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         return np.ravel(np.array([] if value is None else value, float))
     return np.empty(0)
-
-
-def _own_copy(answer: FunctionType) -> dict[str, Any]:
-    """Copy the notebook's names, and those of its containers and functions that the answer uses."""
-    namespace, waiting, seen = dict(answer.__globals__), [answer], set[str]()
-    while waiting:
-        for name in set(globals_read(waiting.pop().__code__)) - seen:
-            seen.add(name)
-            value = namespace.get(name)
-            if isinstance(value, FunctionType) and value.__globals__ is answer.__globals__:
-                namespace[name] = FunctionType(
-                    value.__code__, namespace, None, value.__defaults__, value.__closure__
-                )
-                waiting.append(value)
-            elif isinstance(
-                value, list | dict | set | np.ndarray | np.random.Generator | np.random.RandomState
-            ):
-                with contextlib.suppress(Exception):
-                    namespace[name] = copy.deepcopy(value)
-    return namespace
-
-
-@contextlib.contextmanager
-def _random_state_kept() -> Iterator[None]:
-    states = random.getstate(), np.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
-
-
-def _work_of(action: Callable[[], Any]) -> tuple[int, Any]:
-    """Count the function calls that it makes. Unlike its time, that is the same on any machine."""
-    count, earlier = 0, sys.getprofile()
-
-    def note(frame: FrameType, event: str, argument: Any) -> None:
-        nonlocal count
-        count += event in ("call", "c_call")
-
-    sys.setprofile(note)
-    try:
-        result = action()
-    finally:
-        sys.setprofile(earlier)
-    return count, result
-
-
-def _limited(function: Callable, most_lines: int) -> Callable:
-    def run(*arguments: Any) -> Any:
-        lines, earlier = 0, sys.gettrace()
-
-        def note(frame: FrameType, event: str, argument: Any) -> Any:
-            nonlocal lines
-            if (lines := lines + 1) > most_lines:
-                raise _TooLong
-            return note
-
-        sys.settrace(lambda frame, *_: note if frame.f_code.co_filename == "<edited>" else None)
-        try:
-            return function(*arguments)
-        finally:
-            sys.settrace(earlier)
-
-    return run

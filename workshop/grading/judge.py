@@ -10,21 +10,19 @@ of their feedback:
 """
 
 import contextlib
-import py_compile
 import re
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from workshop.course.master import Kind, Master
-from workshop.course.python_source import bound_names, imported_modules
+from workshop.course.python_source import bound_names
 from workshop.course.run_settings import refuse_unusable_settings
-from workshop.course.set_up_cell import QUESTIONS_FILE, defines_questions
 from workshop.grading import scoring
 from workshop.grading.assignment import Assignment
 from workshop.grading.notebook_run import NotebookRun, Pass, Plan, is_demonstration
+from workshop.grading.preloading import bytecode_of_questions, modules_to_load
 from workshop.grading.rebuilt import Part
 from workshop.grading.restarts import History, OutOfTime, Steps, TimeBudget, until_done
 from workshop.grading.results import CellScore
@@ -32,8 +30,6 @@ from workshop.grading.test_cells import read_test_cells
 from workshop.sandbox.connection import RunnerLost
 from workshop.sandbox.pool import Job, Sandbox
 from workshop.sandbox.warden import Limits
-
-LARGE_PACKAGES = {"pandas", "seaborn", "sklearn", "statsmodels", "sympy"}
 
 
 class Judge:
@@ -53,16 +49,13 @@ class Judge:
         with contextlib.chdir(masters[0].path.parent):  # the questions may read the course's data
             self.tests = read_test_cells(masters)
         self._questions = {name: sys.modules[name] for name in sys.modules.keys() & {"questions"}}
-        self._bytecode = _bytecode_of_questions(masters[0].path.parent)
-        own_modules = {re.split(r"[/.]", name)[0] for name in assignment.files}
+        self._bytecode = bytecode_of_questions(masters[0].path.parent)
         self._job = Job(
             limits or Limits(settings.seconds, settings.memory_mb * 2**20),
             (*assignment.course.secrets, *secrets),
             settings.data_folders,
             settings.variables,
-            sorted(
-                module for module in _imports(assignment) if module.split(".")[0] not in own_modules
-            ),
+            modules_to_load(assignment),
         )
 
     def judge(self, master: Master, parts: list[Part], files: dict[str, bytes]) -> NotebookRun:
@@ -76,29 +69,6 @@ class Judge:
         if run.points < master.automatic_points and _missed_a_demonstration(plan, run):
             run = passes.score(replace(plan, demonstrations=True))
         return run
-
-
-def _imports(assignment: Assignment) -> set[str]:
-    """Return what is worth loading for all runners. What they never use makes each fork slower."""
-    cells = [cell for master in assignment.masters if master.graded_cells for cell in master.cells]
-    cells = [cell for cell in cells if cell.is_code and not cell.tagged("demonstration")]
-    sources = [cell.released.source for cell in cells]
-    sources.append(assignment.files.get(QUESTIONS_FILE, b"").decode(errors="replace"))
-    # A runner can see what is loaded, so of the solutions' imports it learns only the packages.
-    in_solutions = {m.split(".")[0] for cell in cells for m in imported_modules(cell.solution)}
-    return set().union(*map(imported_modules, sources), in_solutions & LARGE_PACKAGES)
-
-
-def _bytecode_of_questions(folder: Path) -> dict[str, bytes]:
-    """Save each runner from compiling them. Python checks that this fits the source beside it."""
-    if not defines_questions(folder):
-        return {}
-    with TemporaryDirectory() as temporary:
-        compiled, by_hash = Path(temporary, "compiled"), py_compile.PycInvalidationMode.CHECKED_HASH
-        py_compile.compile(
-            str(folder / QUESTIONS_FILE), str(compiled), QUESTIONS_FILE, True, 0, by_hash
-        )
-        return {f"__pycache__/questions.{sys.implementation.cache_tag}.pyc": compiled.read_bytes()}
 
 
 class _Passes:

@@ -1,0 +1,82 @@
+"""Running edits of a student's function without changing their notebook, or running for ever."""
+
+import contextlib
+import copy
+import random
+import sys
+from collections.abc import Callable, Iterator
+from types import FrameType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from helpers.checks.calls import globals_read
+
+
+class TooLong(BaseException):
+    """An edit has made a loop run on and on."""
+
+
+def own_copy(answer: FunctionType) -> dict[str, Any]:
+    """Copy the notebook's names, and those of its containers and functions that the answer uses."""
+    namespace, waiting, seen = dict(answer.__globals__), [answer], set[str]()
+    while waiting:
+        for name in set(globals_read(waiting.pop().__code__)) - seen:
+            seen.add(name)
+            value = namespace.get(name)
+            if isinstance(value, FunctionType) and value.__globals__ is answer.__globals__:
+                namespace[name] = FunctionType(
+                    value.__code__, namespace, None, value.__defaults__, value.__closure__
+                )
+                waiting.append(value)
+            elif isinstance(
+                value, list | dict | set | np.ndarray | np.random.Generator | np.random.RandomState
+            ):
+                with contextlib.suppress(Exception):
+                    namespace[name] = copy.deepcopy(value)
+    return namespace
+
+
+@contextlib.contextmanager
+def random_state_kept() -> Iterator[None]:
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def work_of(action: Callable[[], Any]) -> tuple[int, Any]:
+    """Count the function calls that it makes. Unlike its time, that is the same on any machine."""
+    count, earlier = 0, sys.getprofile()
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        nonlocal count
+        count += event in ("call", "c_call")
+
+    sys.setprofile(note)
+    try:
+        result = action()
+    finally:
+        sys.setprofile(earlier)
+    return count, result
+
+
+def limited(function: Callable, most_lines: int) -> Callable:
+    def run(*arguments: Any) -> Any:
+        lines, earlier = 0, sys.gettrace()
+
+        def note(frame: FrameType, event: str, argument: Any) -> Any:
+            nonlocal lines
+            if (lines := lines + 1) > most_lines:
+                raise TooLong
+            return note
+
+        sys.settrace(lambda frame, *_: note if frame.f_code.co_filename == "<edited>" else None)
+        try:
+            return function(*arguments)
+        finally:
+            sys.settrace(earlier)
+
+    return run
