@@ -34,6 +34,7 @@ class Course:
         plug_in(self.config)
         self.directory = CourseDirectory(config=self.config, log=QUIET)
         self.root = Path(self.directory.root)
+        self._folders: dict[tuple[str, str, str], Path] = {}
         # nbgrader runs `alembic` to make a gradebook, even if our environment isn't activated.
         scripts = sysconfig.get_path("scripts")
         if scripts not in (path := os.environ.get("PATH", os.defpath)).split(os.pathsep):
@@ -41,8 +42,10 @@ class Course:
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """Return the folder for one of nbgrader's steps, such as "source" or "submitted"."""
-        name = getattr(self.directory, f"{step}_directory")
-        return Path(self.directory.format_path(name, student, assignment))
+        if (key := (step, assignment, student)) not in self._folders:
+            name = getattr(self.directory, f"{step}_directory")
+            self._folders[key] = Path(self.directory.format_path(name, student, assignment))
+        return self._folders[key]
 
     @property
     def gradebook_file(self) -> Path | None:

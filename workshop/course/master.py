@@ -81,11 +81,11 @@ class Master:
     released: NotebookNode
     cells: list[MasterCell]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.path.stem
 
-    @property
+    @cached_property
     def graded_cells(self) -> list[MasterCell]:
         return [cell for cell in self.cells if cell.points is not None]
 

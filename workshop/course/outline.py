@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from workshop.course.master import Kind, Master, MasterCell
 
@@ -29,7 +30,7 @@ class Question:
     def kind(self) -> Kind:
         return self.cells[0].kind
 
-    @property
+    @cached_property
     def keys(self) -> list[Key]:
         return [(self.master.name, cell.id) for cell in self.cells]
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sql
@@ -11,6 +12,7 @@ from nbgrader import api
 from workshop import WorkshopError
 from workshop.course.master import Kind, MasterCell
 from workshop.course.outline import Key
+from workshop.files import digest
 from workshop.gradebook import history
 from workshop.gradebook.lateness import update_penalties
 from workshop.gradebook.marks import read_marks
@@ -45,6 +47,15 @@ class StudentGrade:
     aliases: tuple[str, ...] = ()  # other ids by which an LMS may know the student
     late: bool = False
     penalty: float = 0
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that a page says about this grade."""
+        marks = sorted(self.points.items()), sorted(self.overridden), sorted(self.comments.items())
+        rubric = self.rubric_items, self.shows_rubric, self.rulings
+        return digest(
+            self.student, self.result, self.status, marks, rubric, self.late, self.penalty
+        )
 
     def earned(self, *kinds: Kind) -> float | None:
         """Add up the points of these kinds of cell, or of all. None if any is still open."""

@@ -73,7 +73,7 @@ class StudentResult:
         result.notebooks = {}
         for name, notebook in stored["notebooks"].items():
             scores = {cell: CellScore(**score) for cell, score in notebook["scores"].items()}
-            result.notebooks[name] = replace(NotebookResult(**doubts(notebook)), scores=scores)
+            result.notebooks[name] = NotebookResult(**doubts(notebook | {"scores": scores}))
         return result
 
     def score(self, key: tuple[str, str]) -> CellScore | None:
@@ -99,8 +99,10 @@ class StudentResult:
     @property
     def open_doubts(self) -> list[Doubt]:
         """A settled review reopens only for other files, other scores or a new cause."""
-        now, then = self.settlement(), self.settled
-        is_settled = then and then.work == now.work and set(now.causes) <= set(then.causes)
+        if not (then := self.settled):
+            return self.all_doubts
+        now = self.settlement()
+        is_settled = then.work == now.work and set(now.causes) <= set(then.causes)
         return [] if is_settled else self.all_doubts
 
     @property

@@ -13,7 +13,6 @@ from workshop.gradebook.grades import GRADED, StudentGrade, question_names
 from workshop.gradebook.history import DROPPED
 from workshop.gradebook.store import Gradebook
 from workshop.grading.assignment import Assignment
-from workshop.reports.feedback import facts
 from workshop.reports.feedback_items import items
 from workshop.reports.held import held_by_cause
 from workshop.reports.rendering import has_stamp, stamp, templates
@@ -43,7 +42,7 @@ def write_report(
     only_stale: bool,
 ) -> Path:
     path = assignment.course.root / "reports" / f"{assignment.name}.html"
-    fingerprint = digest(*map(facts, grades))
+    fingerprint = digest([grade.fingerprint for grade in grades])
     if only_stale and has_stamp(path, fingerprint):
         return path
     possible, names = grades[0].possible(Kind.TEST), question_names(grades[0].questions)

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from workshop.course.folders import FEEDBACK_PAGE
 from workshop.course.own_files import OwnFiles
-from workshop.files import digest, safe_name, zipped
+from workshop.files import safe_name, zipped
 from workshop.gradebook.grades import StudentGrade
 from workshop.grading.assignment import Assignment
 from workshop.reports.feedback_items import feedback_for
@@ -15,20 +15,11 @@ from workshop.reports.rendering import has_stamp, stamp, templates
 from workshop.submissions.originals import REPLY_SUFFIXES
 
 
-def facts(grade: StudentGrade) -> str:
-    """Return a fingerprint of all that a page says about a grade."""
-    marks = sorted(grade.points.items()), sorted(grade.overridden), sorted(grade.comments.items())
-    rubric = grade.rubric_items, grade.shows_rubric, grade.rulings
-    return digest(
-        grade.student, grade.result, grade.status, marks, rubric, grade.late, grade.penalty
-    )
-
-
 def write_pages(
     assignment: Assignment, grades: list[StudentGrade], own: OwnFiles, only_stale: bool
 ) -> None:
     for grade in grades:
-        path, fingerprint = _page_path(assignment, grade), facts(grade)
+        path, fingerprint = _page_path(assignment, grade), grade.fingerprint
         if not (only_stale and has_stamp(path, fingerprint)):
             feedback = feedback_for(assignment, grade)
             page = templates.get_template(FEEDBACK_PAGE).render(feedback=feedback, grade=grade)
@@ -40,7 +31,7 @@ def write_zip(
 ) -> Path:
     """Zip the feedback under the names by which Canvas or Moodle finds each student."""
     path = assignment.course.root / "reports" / f"{assignment.name}-feedback.zip"
-    wanted = {facts(grade).encode(): grade for grade in grades if can_reply(grade)}
+    wanted = {grade.fingerprint.encode(): grade for grade in grades if can_reply(grade)}
     kept: dict[bytes, str] = {}  # each entry's comment is its fingerprint
     if only_stale and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as earlier:
