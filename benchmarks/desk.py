@@ -96,7 +96,7 @@ def in_the_formgrader(course: Path, page: Page) -> None:
         listed = page.request.get(
             f"{root}/formgrader/api/submitted_notebooks/estimation/{NOTEBOOK}"
         )
-        button = f"#{QUESTION}-full-credit"
+        button = f".panel:has(#{QUESTION}) .full-credit"
         page.goto(f"{root}/formgrader/submissions/{listed.json()[0]['id']}/")
         loads, times = list[Page](), []
         page.on("load", loads.append)
