@@ -15,9 +15,9 @@ from sample_class import plain_course
 # As on macOS and Windows, where nothing is confined either.
 WITHOUT_FORK = "from workshop.sandbox import pool; pool.CAN_FORK = False; import workshop.__main__"
 OURS = {
-    "2 jobs": "workshop grade --jobs 2",
-    "1 job": "workshop grade --jobs 1",
-    "2 jobs, no fork": f"python -c '{WITHOUT_FORK}' grade --jobs 2 --trust-submissions",
+    "ours": "workshop grade",
+    "ours, one job": "workshop grade --jobs 1",
+    "ours, no fork": f"python -c '{WITHOUT_FORK}' grade --trust-submissions",
 }
 
 
@@ -33,7 +33,7 @@ def compare(assignment: str, size: int) -> None:
     costs = {name: run(ours[name], f"{command} '{download}'") for name, command in OURS.items()}
     # Stock nbgrader gets the files already collected.
     stock = copy_of(course, "stock")
-    shutil.copytree(ours["2 jobs"] / "submitted", stock / "submitted")
+    shutil.copytree(ours["ours"] / "submitted", stock / "submitted")
     theirs = run(
         stock, f"nbgrader autograde {assignment} && nbgrader generate_feedback {assignment}"
     )
@@ -41,7 +41,7 @@ def compare(assignment: str, size: int) -> None:
     expected = scores(stock)
     for name, folder in ours.items():
         if differing := scores(folder).items() ^ expected.items():
-            raise SystemExit(f"With {name}, the scores differ: {differing}")
+            raise SystemExit(f"The scores of {name} differ: {differing}")
     print(f"{assignment}: {size} students, {len(expected)} scores, the same in each run")
     print(f"  {'stock nbgrader':20}{theirs}")
     for name, cost in costs.items():

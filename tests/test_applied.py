@@ -1,6 +1,7 @@
 """Notebooks 3.7 to 3.9: what they say of the rides, their derivations, and their grading."""
 
 import re
+import shutil
 
 import nbformat
 import numpy as np
@@ -203,7 +204,7 @@ def test_the_practice_has_a_dozen_problems_no_points_and_no_solutions(applied):
 
 
 @pytest.mark.parametrize("practice", [None, "l = ((unreadable"])
-def test_the_practice_has_no_bearing_on_a_grade(applied, unreleased, sandbox, practice):
+def test_the_practice_has_no_bearing_on_a_grade(applied, unreleased, sandbox, practice, tmp_path):
     bodies = {n: each[0] for n, each in (applied_answers.RIGHT | applied_derivations.RIGHT).items()}
     blanks = {master.path.name: as_json(master.released) for master in applied.masters}
     blank_practice = blanks.pop("3_9_practice.ipynb")
@@ -212,6 +213,7 @@ def test_the_practice_has_no_bearing_on_a_grade(applied, unreleased, sandbox, pr
         files["3_9_practice.ipynb"] = students.solve(
             blank_practice, dict.fromkeys(bodies, practice)
         )
-    result = examine(grader_for(unreleased, "applied", sandbox), files)
+    course = shutil.copytree(unreleased, tmp_path / "course")
+    result = examine(grader_for(course, "applied", sandbox), files)
     points = [each.points for run in result.notebooks.values() for each in run.scores.values()]
     assert (result.status, sum(filter(None, points))) == ("graded", 42)

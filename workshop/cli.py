@@ -22,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Assignment = Annotated[str | None, Option(help="Only this assignment.")]
+JOBS = min(8, (os.cpu_count() or 1) + 1)  # one more, as each waits for its judge at times
 STUDENT_HELP = "As in grades.csv, or the id in the LMS."
 Student = Annotated[str, Argument(help=STUDENT_HELP)]
 By = Annotated[str, Option(help="Who decided, for the history.")]
@@ -83,7 +84,7 @@ def grade(
         ),
     ] = None,
     assignment: Assignment = None,
-    jobs: Annotated[int, Option(min=1, help="Students at once.")] = min(8, os.cpu_count() or 1),
+    jobs: Annotated[int, Option(min=1, help="Students at once.")] = JOBS,
     force: Annotated[bool, Option("--force", help="Also run what has not changed.")] = False,
     trust: Annotated[
         bool, Option("--trust-submissions", help="Run their code unconfined.")
