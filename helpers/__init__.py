@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 def __getattr__(name: str) -> Any:
     names = import_module("helpers.for_notebooks")
-    globals().update({each: getattr(names, each) for each in ["__all__", *names.__all__]})
+    for each in ["__all__", *names.__all__]:
+        globals().setdefault(each, getattr(names, each))
     if name not in globals():
         raise AttributeError(f"module 'helpers' has no attribute {name!r}")
     return globals()[name]
