@@ -10,7 +10,7 @@ from html import unescape
 import pytest
 from marking_class import PDF, graded_class, resubmit
 from nbgrader.api import Gradebook
-from support import edit_source, grades, run, workshop
+from support import configure, edit_source, grades, run, workshop
 
 from workshop.course.folders import Course
 from workshop.desk.server import make_app
@@ -248,6 +248,16 @@ def test_dropping_a_question_or_giving_its_points(course, markers):
     assert totals() == ["15"] * 3 and grades(course)["student_09"]["total"] == "15"
     me.undo_last_change()
     assert totals() == ["", "13", "12"]
+
+
+def test_points_given_to_everyone_count_towards_a_late_penalty(course, me):
+    configure(course, "c.LateSubmissionPlugin.penalty_method = 'zero'")
+    (course / "submitted/student_02/stacks/timestamp.txt").write_text("2020-01-02 00:00:00 UTC")
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as stock:
+        stock.update_or_create_assignment("stacks", duedate="2020-01-01 00:00:00 UTC")
+    workshop(course, "grade")
+    me.post("stacks/rule/stacks/why", kind="full points")
+    assert [grades(course)[f"student_0{number}"]["total"] for number in (1, 2)] == ["15", "0"]
 
 
 def test_a_question_that_was_given_to_a_marker_waits_for_them_alone(markers):

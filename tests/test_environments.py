@@ -11,12 +11,13 @@ import nbformat
 import pytest
 from support import ROOT, as_colab_saves, run
 
-from sample_class import students
+from sample_class import applied_answers, applied_derivations, students
 
 pytestmark = pytest.mark.environments
 COLAB = "numpy==2.1.3 scipy==1.16.3 pandas==2.2.3 matplotlib==3.10.0"
 COLAB += " ipywidgets==7.7.1 ipykernel==6.17.1 ipython==7.34.0"
 NEWEST = "numpy scipy pandas matplotlib ipywidgets ipykernel"
+APPLIED = {n: each[0] for n, each in (applied_answers.RIGHT | applied_derivations.RIGHT).items()}
 RUN_ALL = """
 import nbclient, nbformat, sys
 notebook = nbformat.read(sys.argv[1], 4)
@@ -46,12 +47,12 @@ def test_each_notebook_runs_alone(released, tmp_path, python, packages):
         "pip",
     )
     run(tmp_path, prefix / "bin/python", "-m", "pip", "install", "nbclient", *packages.split())
-    for path in sorted(released.glob("release/[ef]*/*.ipynb")):
+    for path in sorted(released.glob("release/[aef]*/*.ipynb")):
         work = students.released(released, path.parent.name).get(path.name)
         folder = tmp_path / path.stem
         folder.mkdir()
         (folder / "a.ipynb").write_bytes(
-            students.as_bytes(students.solve(work)) if work else path.read_bytes()
+            students.as_bytes(students.solve(work, APPLIED)) if work else path.read_bytes()
         )
         environment = os.environ | {"PATH": f"{prefix}/bin:{os.defpath}"}
         subprocess.run(
