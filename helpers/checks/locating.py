@@ -163,7 +163,7 @@ class _Search:
             scope: dict[str, Any] = {}
             exec(compile(tree, "<edited>", "exec"), self._namespace, scope)
             (function,) = scope.values()
-            quick = limited(function, 20_000 + 20 * work) if loops else function
+            quick = limited(function, 20_000 + 20 * work, self._deadline) if loops else function
             outcome = self._call(quick, self._case)
             if outcome.error or (is_near and not is_near(outcome.value)):
                 return False, outcome.value
@@ -172,7 +172,8 @@ class _Search:
             if mistake_in(outcome, self._question.judge, self._case):
                 self._wrong_results.add(result)
                 return False, outcome.value
-            return self._passes(limited(function, 10**6) if loops else function), outcome.value
+            thorough = limited(function, 10**6, self._deadline) if loops else function
+            return self._passes(thorough), outcome.value
         return False, None
 
     def _near_test(self, mistake: Any) -> Callable[[Any], bool] | None:

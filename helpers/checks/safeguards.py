@@ -4,6 +4,7 @@ import contextlib
 import copy
 import random
 import sys
+import time
 from collections.abc import Callable, Iterator
 from types import FrameType, FunctionType
 from typing import Any
@@ -59,17 +60,17 @@ def work_of(action: Callable[[], Any]) -> tuple[int, Any]:
     try:
         result = action()
     finally:
-        sys.setprofile(earlier)
+        sys.setprofile(earlier if callable(earlier) else None)  # cProfile's can't be put back
     return count, result
 
 
-def limited(function: Callable, most_lines: int) -> Callable:
+def limited(function: Callable, most_lines: int, deadline: float) -> Callable:
     def run(*arguments: Any) -> Any:
         lines, earlier = 0, sys.gettrace()
 
         def note(frame: FrameType, event: str, argument: Any) -> Any:
             nonlocal lines
-            if (lines := lines + 1) > most_lines:
+            if (lines := lines + 1) > most_lines or time.perf_counter() > deadline:
                 raise TooLong
             return note
 
