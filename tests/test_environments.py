@@ -1,6 +1,7 @@
 """Other Python environments, built for the occasion: `make test-environments`."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -63,7 +64,7 @@ def test_each_notebook_runs_alone(released, tmp_path, python, packages):
         )
         outputs = str([cell.get("outputs") for cell in nbformat.read(folder / "a.ipynb", 4).cells])
         assert "widget-view" in outputs and "Warning" not in outputs
-        assert not work or "**0 of " in outputs
+        assert not work or ("✓ Right" in outputs and not re.search("[✗○] Not |still to", outputs))
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
