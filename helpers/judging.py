@@ -79,7 +79,7 @@ def _is_same(found: Any, right: Any) -> bool:
     if isinstance(right, dict):
         has_keys = isinstance(found, dict) and found.keys() == set(map(str, right))
         return has_keys and all(_is_same(found[str(key)], right[key]) for key in right)
-    if isinstance(right, list | tuple | np.ndarray) and np.iterable(right):
+    if isinstance(right, list | tuple | np.ndarray) and getattr(right, "ndim", None) != 0:
         is_list = isinstance(found, list | tuple | np.ndarray) and len(found) == len(right)
         return is_list and all(map(_is_same, found, right))
     return not isinstance(found, list | tuple | np.ndarray) and bool(found == right)

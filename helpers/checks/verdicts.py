@@ -93,7 +93,7 @@ def quoted(case: Case) -> str:
 
 
 def short(value: Any) -> str:
-    if isinstance(value, np.ndarray | list | tuple) and np.iterable(value):
+    if isinstance(value, np.ndarray | list | tuple) and getattr(value, "ndim", None) != 0:
         items = [short(item) for item in value[: 6 if len(value) <= 6 else 3]]
         rest = f", … {len(value):,} values" if len(value) > 6 else ""
         return f"[{', '.join(items)}{rest}]"[:200]

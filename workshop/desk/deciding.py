@@ -49,18 +49,7 @@ def next_held() -> Any:
 def page(submission: str) -> str:
     gradebook, student = desk().gradebook, student_of(submission)
     result, marks = _standing(student)
-    lost: list[tuple[Question, Answer]] = []
-    errors = []
-    for master in g.assignment.masters:
-        questions = [question for question in marks if question.master is master]
-        tested = [q for q in questions if q.kind is Kind.TEST and marks[q].points < q.points]
-        cells = autograded.read_cells(g.assignment.autograded(student, master))[0]
-        lost += (
-            zip(tested, read_answers(g.assignment, student, tested), strict=True)
-            if tested and cells
-            else []
-        )
-        errors += [c for c in cells if not c["id"] and any("ename" in o for o in c["outputs"])]
+    lost, errors = _evidence(student, marks)
     return render_template(
         "student.html",
         student=student,
@@ -107,13 +96,12 @@ def decide(submission: str) -> Any:
 def choose(submission: str, notebook_name: str, file: str) -> Any:
     """Make this copy the student's latest, and grade again."""
     state, student, name = desk(), student_of(submission), g.assignment.name
-    found = [
-        (m, c)
-        for m, cs in copies_of(student).items()
-        for c in cs
-        if m.name == notebook_name and digest(c.file.data) == file
-    ]
-    master, copy = found[0] if found else abort(404, "There is no such copy.")
+    copies = {
+        (master.name, digest(copy.file.data)): (master, copy)
+        for master, found in copies_of(student).items()
+        for copy in found
+    }
+    master, copy = copies.get((notebook_name, file)) or abort(404, "There is no such copy.")
     try:
         with state.course.lock().acquire(timeout=0), state.gradebook.changing(name):
             _refuse_if_changed(*_standing(student))
@@ -139,6 +127,20 @@ def _standing(student: str) -> tuple[StudentResult, dict[Question, Mark]]:
     result = gradebook.results(g.assignment.name, student).get(student, StudentResult())
     found = {q: read_marks(gradebook, q, [student]) for q in g.assignment.questions}
     return result, {question: marks[student] for question, marks in found.items() if marks}
+
+
+def _evidence(student: str, marks: dict[Question, Mark]) -> tuple[list, list[autograded.Cell]]:
+    """Return each test that lost points with its answer, and the other cells that raised."""
+    lost: list[tuple[Question, Answer]] = []
+    errors = []
+    for master in g.assignment.masters:
+        cells = autograded.read_cells(g.assignment.autograded(student, master))[0]
+        errors += [c for c in cells if not c["id"] and any("ename" in o for o in c["outputs"])]
+        tests = [each for each in marks if each.master is master and each.kind is Kind.TEST]
+        failed = [test for test in tests if marks[test].points < test.points]
+        if cells and failed:
+            lost += zip(failed, read_answers(g.assignment, student, failed), strict=True)
+    return lost, errors
 
 
 def _in_box(score: Score) -> str:

@@ -33,7 +33,8 @@ def listing() -> str:
     marks = read_marks(desk().gradebook, g.question)
     texts = desk().pile(g.question).texts()
     desk().gradebook.db.commit()
-    return render_template("answers.html", answers=[(marks[s], text) for s, text in texts.items()])
+    answers = [(marks[student], text) for student, text in texts.items() if student in marks]
+    return render_template("answers.html", answers=answers)
 
 
 @pages.post("/next")

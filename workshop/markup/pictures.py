@@ -73,7 +73,7 @@ def file_address(name: str, data: bytes) -> str:
             return ""
         form = "jpeg" if original.format in ("JPEG", "MPO") else "png"
         original.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-        picture = ImageOps.exif_transpose(original)  # as the phone was held
+        picture = ImageOps.exif_transpose(original) or original  # as the phone was held
         picture.convert("RGB" if form == "jpeg" else "RGBA").save(file := io.BytesIO(), form)
     except Exception:  # each format has errors of its own
         return ""
