@@ -784,7 +784,7 @@ def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
     def posterior_median() -> float:
         grid = np.linspace(0, 1, 4001)
         area = np.cumsum(stats.binom.pmf(k, n, grid) * stats.beta.pdf(grid, alpha, beta))
-        return np.interp(0.5, area / area[-1], grid + grid[1] / 2)
+        return float(np.interp(0.5, area / area[-1], grid + grid[1] / 2))
 
     expect(
         number(result),
