@@ -55,6 +55,10 @@ FEATURES = {
         "import asyncio\nanswer = asyncio.create_task(asyncio.sleep(0.01, 1))",
         "assert await answer == 1",
     ),
+    "settings": (
+        "import numpy as np\nnp.set_printoptions(precision=2)\nanswer = np.seterr(divide='raise')",
+        "assert str(np.ones(1) / 3) == '[0.33]' and np.geterr() != answer",
+    ),
     "itself": ("answer = 1  # marker", "assert answer and '# mar' 'ker' in open('itself.ipynb').read()"),
     "part_1": ("with open('saved', 'w') as answer:\n    answer.write('7')", "assert answer.closed"),
     "part_2": ("answer = open('saved').read()", "assert answer == '7'"),
@@ -64,7 +68,7 @@ FEATURES = {
     "scope": ("answer = 2", "assert (lambda id: id)(answer) == 2", "id = answer = 2"),
     "silenced": ("answer = 1", "assert answer == 1", SILENCED + "answer = 2"),
     "warning": ("answer = 1", "import sys; print('ignore me', file=sys.stderr); assert answer"),
-    "slow": ("answer = 1", "assert answer", "import time\nend = time.time() + 25\nwhile time.time() < end: pass\nanswer = 1"),
+    "slow": ("answer = 1", "assert answer", "import time\nend = time.process_time() + 25\nwhile time.process_time() < end: pass\nanswer = 1"),
     "autotest": ("answer = [1, 2]", "### AUTOTEST answer\n### HASHED AUTOTEST answer[0]"),
     "editable": ("from mine import answer", "assert answer == open('fixed.txt').read() == 'ours'"),
 }  # fmt: skip

@@ -57,7 +57,8 @@ class Runner:
                 return self._call_answer(request)
             case protocol.LocateSlip(question, name, cases):
                 answer = self.shell.user_ns.get(name)
-                return slip_search.locate(question, answer, pickle.loads(cases))
+                cases = pickle.loads(cases)
+                return self.shell.context.run(slip_search.locate, question, answer, cases)
             case protocol.SendNewFiles():
                 return self._new_files()
 
@@ -89,7 +90,8 @@ class Runner:
         answer, arguments = self.shell.user_ns[request.name], pickle.loads(request.arguments)
         try:
             with self._stopwatch():
-                return call(answer, arguments, request.picture, request.own_work)
+                options = request.picture, request.own_work
+                return self.shell.context.run(call, answer, arguments, *options)
         except KeyboardInterrupt as error:
             return Outcome(error=f"{type(error).__name__}: {error}")
 

@@ -4,13 +4,14 @@ import ast
 import asyncio
 import base64
 import builtins
+import contextvars
 import getpass
 import inspect
 import io
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from types import FrameType
 from typing import Any
 
@@ -95,6 +96,8 @@ class Shell(InteractiveShell):
         self.outputs: list[outputs.Output] = []
         self.text_room, self.display_room = MOST_TEXT, MOST_DISPLAYED
         self.student_files: set[str] = set()
+        # NumPy and decimal keep their settings here, and those must last from cell to cell.
+        self.context = contextvars.Context()
         self._report: Callable[[Reply], None] = lambda reply: None
         self._cell = RunCell("")
         self._statement, self._depth = -1, 0
@@ -196,7 +199,12 @@ class Shell(InteractiveShell):
         builtins.input = getpass.getpass = no_input
         sys.stdin = io.StringIO()
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
-        self.loop_runner, self._has_loop = asyncio.new_event_loop().run_until_complete, True
+        self.event_loop = asyncio.new_event_loop()
+        self.loop_runner, self._has_loop = self._run_in_loop, True
+
+    def _run_in_loop(self, cell: Coroutine) -> Any:
+        task = self.event_loop.create_task(cell, context=self.context)
+        return self.event_loop.run_until_complete(task)
 
     def _note(self, error: BaseException | None) -> None:
         if error is None or error is self._last_error:
