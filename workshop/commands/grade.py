@@ -67,7 +67,7 @@ def _grade(
 
     judge = Judge(assignment, sandbox, [source.resolve()] if source else [])
     say_unguarded_checks([test.cell.id for test in judge.tests.values() if test.has_other_checks])
-    results = grade_class(Grader(judge, catalogue), sandbox, due, jobs, force)
+    results = grade_class(Grader(judge, catalogue), due, jobs, force)
     with closing(results), _progress_bar() as bar:
         for inbox, result in bar.track(results, total=len(due)):
             gradebook.save(assignment, inbox.student, result, due[inbox], inbox.timestamp)

@@ -12,7 +12,6 @@ from workshop.grading import autograded
 from workshop.grading.assignment import Assignment
 from workshop.grading.doubts import FILES_GONE, GRADER_FAILED, Doubt
 from workshop.grading.results import CellScore, NotebookResult, StudentResult
-from workshop.sandbox.pool import Sandbox
 from workshop.submissions.originals import Inbox
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def is_due(assignment: Assignment, inbox: Inbox, result: StudentResult) -> bool:
 
 
 def grade_class(
-    grader: "Grader", sandbox: Sandbox, due: dict[Inbox, StudentResult], jobs: int, force: bool
+    grader: "Grader", due: dict[Inbox, StudentResult], jobs: int, force: bool
 ) -> Generator[tuple[Inbox, StudentResult], None, None]:
     """`due` has each student's earlier result. Their files are written before they are yielded."""
     assignment, pool = grader.assignment, ThreadPoolExecutor(jobs)
@@ -39,9 +38,8 @@ def grade_class(
         futures = {}
         for inbox, earlier in due.items():
             if inbox.receipts:
-                futures[pool.submit(grader.grade, inbox, StudentResult() if force else earlier)] = (
-                    inbox
-                )
+                future = pool.submit(grader.grade, inbox, StudentResult() if force else earlier)
+                futures[future] = inbox
             else:
                 doubt = Doubt(FILES_GONE, "their files are gone, so their earlier scores stay")
                 yield inbox, _held(assignment, inbox, earlier, doubt)
@@ -49,11 +47,8 @@ def grade_class(
             inbox = futures.pop(future)
             try:
                 work = future.result()
-            except (
-                WorkshopError,
-                OSError,
-            ):  # ours or the machine's, and no fault of this student's
-                raise
+            except (WorkshopError, OSError):
+                raise  # ours or the machine's, and no fault of this student's
             except Exception as error:  # one student's file must never stop the class
                 detail = f"the grader failed on this submission ({type(error).__name__}: {error})"
                 doubt = Doubt(GRADER_FAILED, detail[:300], secret=True)
@@ -65,7 +60,7 @@ def grade_class(
             yield inbox, work.result
     except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)
-        sandbox.close()
+        grader.judge.sandbox.close()
         raise
     finally:
         pool.shutdown()

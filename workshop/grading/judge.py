@@ -45,7 +45,7 @@ class Judge:
         """`secrets` are what students' code must not read, beyond the course itself."""
         masters, settings = assignment.masters, assignment.settings
         refuse_unusable_settings(assignment.course, settings)
-        self.assignment, self._sandbox = assignment, sandbox
+        self.assignment, self.sandbox = assignment, sandbox
         with contextlib.chdir(masters[0].path.parent):  # the questions may read the course's data
             self.tests = read_test_cells(masters)
         self._questions = {name: sys.modules[name] for name in sys.modules.keys() & {"questions"}}
@@ -58,13 +58,14 @@ class Judge:
             modules_to_load(assignment),
         )
 
-    def judge(self, master: Master, parts: list[Part], files: dict[str, bytes]) -> NotebookRun:
+    def judge(
+        self, master: Master, parts: list[Part], files: dict[str, bytes], student: str = ""
+    ) -> NotebookRun:
         sys.modules |= self._questions  # pickle finds a case's functions there, by their names
         plan = Plan(master, parts, self.tests, self.assignment.settings.ignored_stderr)
-        job = replace(
-            self._job, files=files | self._bytecode, keep_helpers=bool(master.of_kind(Kind.SET_UP))
-        )
-        passes = _Passes(self._sandbox, job, keep_files=master is not self.assignment.masters[-1])
+        files, has_set_up = files | self._bytecode, bool(master.of_kind(Kind.SET_UP))
+        job = replace(self._job, files=files, keep_helpers=has_set_up, student=student)
+        passes = _Passes(self.sandbox, job, keep_files=master is not self.assignment.masters[-1])
         run = passes.score(plan)
         if run.points < master.automatic_points and _missed_a_demonstration(plan, run):
             run = passes.score(replace(plan, demonstrations=True))

@@ -50,7 +50,10 @@ class Grader:
 
     def grade(self, inbox: Inbox, earlier: StudentResult) -> GradedWork:
         """What `earlier` found is kept for notebooks for which nothing has changed."""
-        return _Submission(self, inbox).grade(earlier)
+        try:
+            return _Submission(self, inbox).grade(earlier)
+        finally:
+            self.judge.sandbox.dismiss(inbox.student)
 
 
 def _has_work(master: Master, copy: Copy) -> bool:
@@ -211,10 +214,11 @@ class _Submission:
 
     def _run(self, master: Master, copy: Copy) -> NotebookRun:
         """Judge the notebook as Run All reads it. Doubt it only if another reading does better."""
-        judge, rebuilt, files = self._grader.judge, self._rebuilt[copy], self._files(master, copy)
-        run = judge.judge(master, rebuilt.parts, files)
+        rebuilt, files = self._rebuilt[copy], self._files(master, copy)
+        judge = partial(self._grader.judge.judge, master, files=files, student=self._inbox.student)
+        run = judge(rebuilt.parts)
         for name, reading in rebuilt.other_readings if run.points < master.automatic_points else []:
-            if (points := judge.judge(master, reading, files).points) > run.points:
+            if (points := judge(reading).points) > run.points:
                 detail = (
                     f"{name} is defined more than once. As the notebook runs it scores "
                     f"{run.points:g}, but with another of its definitions, {points:g}"

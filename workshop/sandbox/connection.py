@@ -36,6 +36,7 @@ class RunnerConnection:
 
     def __init__(self, requests: IO[bytes], replies: IO[bytes], warden: Warden) -> None:
         self._requests, self._replies, self.warden = requests, replies, warden
+        self._has_trouble = False  # it was lost, or its code was interrupted
         # What the runner reported during the last request.
         self.statement = 0
         self.errors: list[protocol.Raised] = []
@@ -55,6 +56,7 @@ class RunnerConnection:
                     if len(self.errors) < MOST_REPORTS:
                         self.errors.append(protocol.Raised(statement, name[:80], message[:300]))
                 case protocol.Stuck(function):
+                    self._has_trouble = True
                     if len(self.stuck) < MOST_REPORTS:
                         self.stuck.add(function[:200])
                 case protocol.GaveUp("time" | "memory" as resource):
@@ -65,6 +67,15 @@ class RunnerConnection:
                     return reply
                 case _:
                     raise self._lost("crash")
+
+    def finish(self) -> bool:
+        """End the notebook, and tell whether its process can take another."""
+        if self._has_trouble or self.warden.exhausted:
+            return False
+        try:
+            return self.ask(protocol.Finish(), protocol.Finished).is_as_new
+        except RunnerLost:
+            return False
 
     def _next_reply(self) -> protocol.Reply | None:
         try:
@@ -78,4 +89,5 @@ class RunnerConnection:
         return protocol.read_reply(line)
 
     def _lost(self, cause: str) -> RunnerLost:
+        self._has_trouble = True
         return RunnerLost(self.warden.exhausted or cause)

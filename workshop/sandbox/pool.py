@@ -15,9 +15,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
+import psutil
+
 from workshop import WorkshopError
 from workshop.sandbox import confine, scratch
-from workshop.sandbox.warden import Limits, Warden
+from workshop.sandbox.warden import Limits, Warden, end
 
 if TYPE_CHECKING:
     from workshop.sandbox.connection import RunnerConnection
@@ -31,7 +33,16 @@ HOW_TO_GO_ON = (
     "Grade on a Linux machine that can, or add --trust-submissions to run the students' code "
     "unconfined, with all your rights. The grades are the same."
 )
-Process = tuple[int, IO[bytes], IO[bytes], int | None]  # its id, requests, replies and listener
+
+
+@dataclass(eq=False)
+class Process:
+    """The process of a runner, and our ends of its pipes."""
+
+    handle: psutil.Process
+    requests: IO[bytes]
+    replies: IO[bytes]
+    listener: int | None = None  # on which the kernel asks the warden
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Job:
     imports: list[str]  # worth loading once, for all runners
     files: dict[str, bytes] = field(default_factory=dict)
     keep_helpers: bool = False
+    student: str = ""  # without fork, one student's runners may share a process
 
 
 class Sandbox:
@@ -54,7 +66,8 @@ class Sandbox:
         if confinement == "full" and (obstacle := confine.obstacle()):
             raise WorkshopError(f"Student code can't be confined here: {obstacle}.\n{HOW_TO_GO_ON}")
         self._confinement = confinement
-        self._wardens: set[Warden] = set()
+        self._alive: set[Process] = set()
+        self._idle: dict[str, Process] = {}  # by student
         self._lock = threading.Lock()
         self._closed = False
 
@@ -79,9 +92,9 @@ class Sandbox:
 
     def close(self) -> None:
         with self._lock:
-            self._closed, wardens = True, list(self._wardens)
-        for warden in wardens:
-            warden.end()
+            self._closed, alive = True, list(self._alive)
+        for process in alive:
+            end(process.handle)
         if CAN_FORK:
             self._control.close()
             self._warm.kill()
@@ -90,7 +103,7 @@ class Sandbox:
 
     @contextlib.contextmanager
     def runner(self, job: Job, stuck: Iterable[str] = ()) -> Iterator["RunnerConnection"]:
-        """Start a runner in new folders. Nothing of it outlives the block."""
+        """Start a runner in new folders. Nothing of the notebook outlives the block."""
         # These load NumPy, which the warm process must not have to wait for.
         from workshop.sandbox.connection import RunnerConnection, RunnerLost
         from workshop.sandbox.protocol import Start, Started
@@ -101,19 +114,16 @@ class Sandbox:
             folder = Path(tempfile.mkdtemp(dir=self._root))
             cleanup.callback(scratch.remove, folder)
             scratch.fill(folder, job.files, job.data_folders)
-            start = self._fork if CAN_FORK else self._spawn
-            pid, requests, replies, listener = start(job, folder, cleanup)
-            cleanup.enter_context(replies)
-            cleanup.callback(_close, requests)
-            warden = Warden(pid, folder, job.limits, listener)
-            cleanup.callback(warden.end)
+            process = self._fork(job, folder) if CAN_FORK else self._idle_or_new(job)
+            cleanup.callback(self._end_unless_idle, process)
             with self._lock:
                 if self._closed:
                     raise KeyboardInterrupt
-                self._wardens.add(warden)
-            cleanup.callback(self._wardens.discard, warden)
+                self._alive.add(process)
+            warden = Warden(process.handle, folder, job.limits, process.listener)
+            cleanup.callback(warden.stop)
 
-            runner = RunnerConnection(requests, replies, warden)
+            runner = RunnerConnection(process.requests, process.replies, warden)
             work, home = str(folder / scratch.WORK), str(folder / scratch.HOME)
             seconds, stuck = job.limits.seconds, [*stuck]
             try:
@@ -127,8 +137,23 @@ class Sandbox:
                     ) from None
                 raise
             yield runner
+            if job.student and not CAN_FORK and runner.finish():
+                self._idle[job.student] = process
 
-    def _fork(self, job: Job, folder: Path, cleanup: ExitStack) -> Process:
+    def dismiss(self, student: str) -> None:
+        """End the process, if any, that waits for this student's next notebook."""
+        if process := self._idle.pop(student, None):
+            self._end_unless_idle(process)
+
+    def _end_unless_idle(self, process: Process) -> None:
+        if process not in list(self._idle.values()):
+            end(process.handle)
+            self._alive.discard(process)
+            process.replies.close()
+            with contextlib.suppress(OSError):  # a dead runner leaves a broken pipe
+                process.requests.close()
+
+    def _fork(self, job: Job, folder: Path) -> Process:
         order = {
             "confinement": self._confinement,
             "landlock": confine.landlock_version(),
@@ -139,24 +164,28 @@ class Sandbox:
             "data_folders": [*map(str, job.data_folders)],
         }
         ours, theirs = socket.socketpair()
-        cleanup.enter_context(ours)
-        with theirs, contextlib.suppress(OSError):
-            socket.send_fds(self._control, [json.dumps(order).encode()], [theirs.fileno()])
-        greeting, listeners, _, _ = socket.recv_fds(ours, 4096, 1)
+        with ours:  # its two files keep it open
+            with theirs, contextlib.suppress(OSError):
+                socket.send_fds(self._control, [json.dumps(order).encode()], [theirs.fileno()])
+            greeting, listeners, _, _ = socket.recv_fds(ours, 4096, 1)
+            pipes = ours.makefile("wb"), ours.makefile("rb")
         match json.loads(greeting.partition(b"\n")[0] or "{}"):
             case {"pid": int(pid)}:
-                return pid, ours.makefile("wb"), ours.makefile("rb"), next(iter(listeners), None)
+                return Process(psutil.Process(pid), *pipes, *listeners)
             case {"error": cause}:
                 raise WorkshopError(
                     f"Student code can't be confined here: {cause}.\n{HOW_TO_GO_ON}"
                 )
         raise WorkshopError("The process that starts students' notebooks has died. Try again.")
 
-    def _spawn(self, job: Job, folder: Path, cleanup: ExitStack) -> Process:
+    def _idle_or_new(self, job: Job) -> Process:
         from workshop.sandbox.protocol import Ended, as_line
 
+        if job.student in self._idle and self._idle[job.student].handle.is_running():
+            return self._idle.pop(job.student)
+        self.dismiss(job.student)
         reading, writing = os.pipe()
-        process = self._python(["runner"], subprocess.PIPE, stdout=writing)
+        process = self._python(["unforked", *job.imports], subprocess.PIPE, stdout=writing)
 
         def report_its_end() -> None:
             with contextlib.suppress(OSError), os.fdopen(writing, "wb") as replies:
@@ -164,7 +193,7 @@ class Sandbox:
 
         threading.Thread(target=report_its_end, daemon=True).start()
         assert process.stdin
-        return process.pid, process.stdin, os.fdopen(reading, "rb"), None
+        return Process(psutil.Process(process.pid), process.stdin, os.fdopen(reading, "rb"))
 
     def _python(
         self, arguments: list[str], stdin: int, stdout: int = subprocess.DEVNULL, **options: Any
@@ -194,8 +223,3 @@ class Sandbox:
             start_new_session=True,  # so that it survives a killed grader, and cleans up
             **options,
         )
-
-
-def _close(requests: IO[bytes]) -> None:
-    with contextlib.suppress(OSError):  # a dead runner leaves a broken pipe
-        requests.close()

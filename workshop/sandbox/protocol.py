@@ -52,7 +52,12 @@ class SendNewFiles:
     pass
 
 
-Request = Start | RunCell | CallAnswer | LocateSlip | SendNewFiles
+@dataclass(frozen=True)
+class Finish:
+    """Only without fork. Another Start may follow."""
+
+
+Request = Start | RunCell | CallAnswer | LocateSlip | SendNewFiles | Finish
 
 # The last reply to each of those. To CallAnswer it is an Outcome.
 
@@ -77,6 +82,11 @@ class Located:
 @dataclass(frozen=True)
 class NewFiles:
     files: dict[str, str]  # in base 64
+
+
+@dataclass(frozen=True)
+class Finished:
+    is_as_new: bool
 
 
 # What may come before it.
@@ -111,9 +121,8 @@ class Ended:
     exit_code: int  # minus the signal, if one ended it
 
 
-Reply = (
-    Started | CellRan | Outcome | Located | NewFiles | AtStatement | Raised | Stuck | GaveUp | Ended
-)
+LastReply = Started | CellRan | Outcome | Located | NewFiles | Finished
+Reply = LastReply | AtStatement | Raised | Stuck | GaveUp | Ended
 REPLIES = {kind.__name__: kind for kind in get_args(Reply)}
 
 

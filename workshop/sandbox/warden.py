@@ -42,12 +42,15 @@ class Limits:
 
 
 class Warden(threading.Thread):
-    def __init__(self, pid: int, scratch: Path, limits: Limits, listener: int | None) -> None:
+    def __init__(
+        self, process: psutil.Process, scratch: Path, limits: Limits, listener: int | None
+    ) -> None:
         super().__init__(daemon=True)
-        self.process, self.scratch, self.limits = psutil.Process(pid), scratch, limits
+        self.process, self.scratch, self.limits = process, scratch, limits
         self.listener = listener
         self.exhausted = ""  # the resource for which the runner was ended
         self.cpu_seconds = 0.0
+        self._cpu_at_start = sum(self.process.cpu_times()[:4])  # it may have run other notebooks
         self._disk_at_start = _disk_use(scratch, [])
         self._tasks = 1
         self._ended = threading.Event()
@@ -57,12 +60,9 @@ class Warden(threading.Thread):
     def new_step(self) -> None:
         self._step = self.cpu_seconds, time.monotonic()
 
-    def end(self) -> None:
-        """End the runner and all that it started, and wait until they are gone."""
+    def stop(self) -> None:
+        """Stop watching."""
         self._ended.set()
-        deadline = time.monotonic() + 10
-        while self._kill() and time.monotonic() < deadline:
-            time.sleep(0.002)
 
     def run(self) -> None:
         next_look = time.monotonic() + PATROL
@@ -77,14 +77,14 @@ class Warden(threading.Thread):
                     self.exhausted = self.exhausted or "waiting"
                 next_look = time.monotonic() + PATROL
         if self.exhausted and not self._ended.is_set():
-            self._kill()
+            _kill(self.process)
         if self.listener is not None:
             os.close(self.listener)
 
     def _look(self) -> str:
-        family = self._family()
+        family = _family(self.process)
         times = [sum(member.cpu_times()[:4]) for member in family]
-        self.cpu_seconds = max(self.cpu_seconds, sum(times))
+        self.cpu_seconds = max(self.cpu_seconds, sum(times) - self._cpu_at_start)
         if self.cpu_seconds - self._step[0] > self.limits.seconds + GRACE:
             return "time"
         # Forks share most of their pages, which the cheaper measure would count for each.
@@ -132,33 +132,42 @@ class Warden(threading.Thread):
     def _objection_to_new_task(self) -> int:
         if self._tasks >= self.limits.tasks:
             with contextlib.suppress(psutil.Error):
-                self._tasks = sum(member.num_threads() for member in self._family())
+                self._tasks = sum(member.num_threads() for member in _family(self.process))
         if self._tasks >= self.limits.tasks:
             return errno.EAGAIN
         self._tasks += 1
         return 0
 
-    def _family(self) -> list[psutil.Process]:
-        if sys.platform != "linux":
-            return [self.process, *self.process.children(recursive=True)]
-        family = []
-        for pid in psutil.pids():  # by group, as an orphan is nobody's child
-            with contextlib.suppress(OSError, psutil.Error):
-                if os.getpgid(pid) == self.process.pid:
-                    family.append(psutil.Process(pid))
-        return family
 
-    def _kill(self) -> bool:
-        """Kill the runner's processes, and tell whether there were any."""
-        try:
-            if sys.platform == "win32":
-                for member in self._family():
-                    member.kill()
-            else:
-                os.killpg(self.process.pid, signal.SIGKILL)
-        except (OSError, psutil.Error):
-            return False
-        return True
+def end(runner: psutil.Process) -> None:
+    """End a runner and all that it started, and wait until they are gone."""
+    deadline = time.monotonic() + 10
+    while _kill(runner) and time.monotonic() < deadline:
+        time.sleep(0.002)
+
+
+def _family(runner: psutil.Process) -> list[psutil.Process]:
+    if sys.platform != "linux":
+        return [runner, *runner.children(recursive=True)]
+    family = []
+    for pid in psutil.pids():  # by group, as an orphan is nobody's child
+        with contextlib.suppress(OSError, psutil.Error):
+            if os.getpgid(pid) == runner.pid:
+                family.append(psutil.Process(pid))
+    return family
+
+
+def _kill(runner: psutil.Process) -> bool:
+    """Kill a runner's processes, and tell whether there were any."""
+    try:
+        if sys.platform == "win32":
+            for member in _family(runner):
+                member.kill()
+        else:
+            os.killpg(runner.pid, signal.SIGKILL)
+    except (OSError, psutil.Error):
+        return False
+    return True
 
 
 def _disk_use(scratch: Path, family: list[psutil.Process]) -> float:

@@ -61,6 +61,7 @@ class Runner:
                 return self.shell.context.run(slip_search.locate, question, answer, cases)
             case protocol.SendNewFiles():
                 return self._new_files()
+        raise ValueError(f"a runner can't answer {request}")
 
     def _start(self, start: protocol.Start) -> protocol.Started:
         self.seconds, self.stuck, self.folder = start.seconds, set(start.stuck), Path(start.folder)
@@ -175,10 +176,3 @@ def _modification_times(folder: Path) -> dict[Path, tuple[int, int]]:
     """Add the size, as a file's clock moves in steps of some milliseconds."""
     files = {path: path.stat() for path in sorted(folder.rglob("*")) if path.is_file()}
     return {path: (info.st_mtime_ns, info.st_size) for path, info in files.items()}
-
-
-if __name__ == "__main__":  # where there is no fork, each runner is a process of its own
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for standard in (0, 1):
-        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
-    serve(new_shell(), *pipes)

@@ -33,6 +33,10 @@ AWAY_FROM_HOME = (ImportError, OSError, StdinNotImplementedError, UsageError)
 INSTALLING = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
 
 
+def no_input(*args: Any, **kwargs: Any) -> str:
+    raise StdinNotImplementedError("Nobody can type an answer during grading.")
+
+
 class LastValue(DisplayHook):
     shell: Any
 
@@ -192,19 +196,18 @@ class Shell(InteractiveShell):
         pass
 
     def take_over_process(self, report: Callable[[Reply], None]) -> None:
-        def no_input(*args: Any, **kwargs: Any) -> str:
-            raise StdinNotImplementedError("Nobody can type an answer during grading.")
-
-        self._report = report
+        """Get ready for a notebook."""
+        self._report, self._away_from_home = report, False
+        self.student_files, self.context = set(), contextvars.Context()
         builtins.input = getpass.getpass = no_input
         sys.stdin = io.StringIO()
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
-        self.event_loop = asyncio.new_event_loop()
+        self._event_loop = asyncio.new_event_loop()
         self.loop_runner, self._has_loop = self._run_in_loop, True
 
     def _run_in_loop(self, cell: Coroutine) -> Any:
-        task = self.event_loop.create_task(cell, context=self.context)
-        return self.event_loop.run_until_complete(task)
+        task = self._event_loop.create_task(cell, context=self.context)
+        return self._event_loop.run_until_complete(task)
 
     def _note(self, error: BaseException | None) -> None:
         if error is None or error is self._last_error:
