@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,14 @@ from helpers.judging import Mistake
 Density = Callable[[np.ndarray], np.ndarray]
 Curve = tuple[np.ndarray, np.ndarray]
 FEWEST_POINTS = 8  # of a smooth curve
+
+
+class Shape(NamedTuple):
+    """A curve, or the top edge of a filled area."""
+
+    curve: Curve
+    entries: list[str]  # of the legend, that look like it
+    style: str  # the same for lines that look the same, or ""
 
 
 class Plot:
@@ -26,14 +35,16 @@ class Plot:
         drawn = [np.array(points, float) for points in result["curves"] + result["fills"]]
         self.has_gaps = any(np.isnan(points).any() for points in drawn)
         self.curves: list[Curve] = []
-        self._shapes: list[tuple[Curve, list[str]]] = []  # fills too, each with its legend entries
-        for index, (points, entries) in enumerate(zip(drawn, result["entries"], strict=True)):
+        self._shapes: list[Shape] = []
+        described = zip(drawn, result["entries"], result["styles"], strict=True)
+        for index, (points, entries, style) in enumerate(described):
             x, y = points[np.isfinite(points).all(axis=1)].T
             if len(x):
-                self._shapes.append(((x, y), entries))
-            if len(x) and index < len(result["curves"]):
-                self.curves.append(self._shapes[-1][0])
-        self._recognised: list[np.ndarray] = []
+                shape = Shape((x, y), entries, style)
+                self._shapes.append(shape)
+                if index < len(result["curves"]):
+                    self.curves.append(shape.curve)
+        self._recognised: list[np.ndarray] = []  # the x of each curve that `tracing` has found
 
     def expect_histogram(self, data: np.ndarray) -> None:
         """Expect a histogram of `data`, with any bins, scaled as a density."""
@@ -80,46 +91,59 @@ class Plot:
             advice = "The plot has no legend. Give each line a `label`, and call `ax.legend()`."
             raise Mistake("left out the legend", advice)
         for pattern, drawn in curves.items():
-            entries = [
-                e for curve, own in self._shapes for e in own if any(curve is c for c in drawn)
-            ]
+            entries = [entry for shape in self._shapes_of(drawn) for entry in shape.entries]
             if not entries:
                 advice = "A line has no entry in the legend. Give each a `label`, and add a legend."
                 raise Mistake("left out the legend", advice)
-            names_another = [e for e in entries if any(re.search(p, e, re.I) for p in curves)]
-            if names_another == entries and not any(re.search(pattern, e, re.I) for e in entries):
-                advice = (
-                    f"The legend's `{entries[0][:40].replace('`', '')}` stands beside another line."
-                )
-                raise Mistake(
-                    "mixed up the legend", advice + " Does each `label` go with its curve?"
-                )
+            names_it = any(re.search(pattern, entry, re.I) for entry in entries)
+            if not names_it and all(re.search("|".join(curves), entry, re.I) for entry in entries):
+                shown = entries[0][:40].replace("`", "")
+                advice = f"The legend's `{shown}` stands beside another line."
+                advice += " Does each `label` go with its curve?"
+                raise Mistake("mixed up the legend", advice)
 
-    def expect_labels(self, legend_entries: int = 0) -> None:
-        for axis in "xy":
-            if not self.drawn[f"{axis}label"].strip():
+    def look_alike(self, first: list[Curve], second: list[Curve]) -> bool:
+        """Tell whether these are all plain lines of the very same colour, width and dashes."""
+        styles = {shape.style for shape in self._shapes_of(first + second)}
+        return len(styles) == 1 and "" not in styles
+
+    def expect_labels(self, legend_entries: int = 0, words: tuple[str, str] | None = None) -> None:
+        """Expect a label on each axis, and at least so many entries in the legend.
+
+        `words` has a pattern for what x measures, and one for y. Any labels will do, unless each
+        names the other axis's quantity before its own.
+        """
+        labels = self.drawn["xlabel"], self.drawn["ylabel"]
+        for axis, label in zip("xy", labels, strict=True):
+            if not label.strip():
                 advice = f"The {axis} axis has no label. Tell the reader what it measures."
                 raise Mistake("left an axis without a label", advice)
+        if words and [_axis_named(label, *words) for label in labels] == ["y", "x"]:
+            advice = "The labels have changed places: each says what the other axis measures."
+            raise Mistake("swapped the labels", advice)
         if len(self.drawn["legend"]) < legend_entries:
             advice = "Give each line a `label` and add a legend, so that one can tell them apart."
             raise Mistake("left out the legend", advice)
 
     def tracing(self, density: Density) -> list[Curve]:
         """Return the curves, filled or not, that follow this density."""
-        found = [curve for curve, _ in self._shapes if _follows(*curve, density)]
+        found = [shape.curve for shape in self._shapes if _follows(*shape.curve, density)]
         self._recognised += [x for x, _ in found]
         return found
 
+    def _shapes_of(self, curves: list[Curve]) -> list[Shape]:
+        return [shape for shape in self._shapes if any(shape.curve is each for each in curves)]
+
+    def _is_smooth(self, curve: Curve, data: np.ndarray) -> bool:
+        """Tell a density's curve from a straight line, and from the outline of a histogram."""
+        x, y = curve
+        if len(x) < FEWEST_POINTS or np.mean(np.diff(y) == 0) >= 0.9:
+            return False
+        histograms = [bars for bars in self.drawn["histograms"] if len(bars) + 1 >= len(x)]
+        return not any(_areas(np.array(bars), data) for bars in histograms)
+
     def _what_is_wrong(self, density: Density, data: np.ndarray, what: str) -> Mistake:
-        smooth = [
-            (x, y)
-            for (x, y), _ in self._shapes
-            if len(x) >= FEWEST_POINTS and np.mean(np.diff(y) == 0) < 0.9
-            if not any(
-                _areas(np.array(bars), data) and len(bars) + 1 >= len(x)
-                for bars in self.drawn["histograms"]
-            )
-        ]
+        smooth = [shape.curve for shape in self._shapes if self._is_smooth(shape.curve, data)]
         unknown = [(x, y) for x, y in smooth if not any(x is known for known in self._recognised)]
         for x, y in unknown:
             if mistake := _distortion(x[np.argsort(x)], y[np.argsort(x)], density, what):
@@ -128,12 +152,18 @@ class Plot:
             return Mistake(
                 "", f"No curve is {what} with the given parameters: one has another shape."
             )
-        twins = [(a, b) for i, a in enumerate(smooth) for b in smooth[:i] if len(a[1]) == len(b[1])]
-        if any(np.allclose(a, b) for a, b in twins):
+        pairs = combinations(smooth, 2)
+        if any(np.shape(a) == np.shape(b) and np.allclose(a, b) for a, b in pairs):
             return Mistake(
                 "drew another model's curve", f"One curve is drawn twice, and {what} never."
             )
         return Mistake("left out a curve", f"No curve in the plot is {what}.")
+
+
+def _axis_named(label: str, x_words: str, y_words: str) -> str | None:
+    """Go by the first telling word, as "Density (per minute)" has one of each kind."""
+    found = re.search(f"(?P<x>{x_words})|(?P<y>{y_words})", label, re.I)
+    return found.lastgroup if found else None
 
 
 def _follows(x: np.ndarray, y: np.ndarray, density: Density, tolerance: float = 1e-3) -> bool:

@@ -59,10 +59,8 @@ def describe(ax: Axes) -> dict[str, Any]:
         else:
             outlines += [path.vertices for path in collection.get_paths()]
             fills += [(collection, path.vertices) for path in collection.get_paths()]
-    bars = [
-        [_top(bar) for bar in group if isinstance(bar, Rectangle)]
-        for group in [*map(list, ax.containers)] or [list(ax.patches)]
-    ]
+    groups: Any = ax.containers or [ax.patches]
+    bars = [[_top(bar) for bar in group if isinstance(bar, Rectangle)] for group in groups]
     legends = [legend for legend in [ax.get_legend(), *ax.figure.legends] if legend]
     return {
         "xlabel": ax.get_xlabel() or ax.figure.get_supxlabel(),
@@ -72,8 +70,10 @@ def describe(ax: Axes) -> dict[str, Any]:
         "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
         "curves": [np.asarray(curve, float).tolist() for _, curve in curves if len(curve)],
         "fills": [_top_edge(outline).tolist() for _, outline in fills if len(outline)],
-        # For each curve and then each fill, the entries of the legend that look like it.
+        # For each curve and then each fill, the entries of the legend that look like it,
+        # and its style.
         "entries": [_entries(artist, legends) for artist, xy in curves + fills if len(xy)],
+        "styles": [_style(artist) for artist, xy in curves + fills if len(xy)],
         # Each histogram is a list of [left, right, height].
         "histograms": [tops for tops in [*bars, *map(_flat_parts, outlines)] if tops],
     }
@@ -115,17 +115,34 @@ def _entries(artist: Any, legends: list[Any]) -> list[str]:
         text.get_text()
         for legend in legends
         for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
-        if handle is not None and _look(handle) == _look(artist)
+        if handle is not None and _kind_and_colour(handle) == _kind_and_colour(artist)
         if not isinstance(artist, Line2D) or handle.get_linestyle() == artist.get_linestyle()
     ]
     return [text for text in alike if text == artist.get_label()] or alike
 
 
-def _look(artist: Any) -> tuple:
+def _kind_and_colour(artist: Any) -> tuple:
     if isinstance(artist, Line2D | LineCollection):
         return "line", to_rgba_array(artist.get_color())[:1, :3].tolist()
     colour = artist.get_facecolor() if hasattr(artist, "get_facecolor") else []
     return "area", to_rgba_array(colour)[:1, :3].tolist()
+
+
+def _style(artist: Any) -> str:
+    """Return a text that is the same for lines that look the same. It is "" for all else."""
+    if isinstance(artist, Line2D) and artist.get_marker() == "None":
+        colours = to_rgba_array(artist.get_color(), artist.get_alpha())
+        # The public `get_linestyle` says "--" for any pattern of one's own.
+        patterns: Any = [getattr(artist, "_dash_pattern", None)]
+    elif isinstance(artist, LineCollection):
+        colours, patterns = to_rgba_array(artist.get_color()), artist.get_linestyle()
+    else:
+        return ""
+    widths = np.ravel(artist.get_linewidth())
+    if not len(colours) == len(widths) == len(patterns) == 1 or patterns[0] is None:
+        return ""
+    _, dashes = patterns[0]
+    return str([*colours[0].tolist(), *map(float, [*widths, *(dashes or [])])])
 
 
 def _top(bar: Rectangle) -> list[float]:

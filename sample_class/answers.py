@@ -15,7 +15,8 @@ TOY = "rng = np.random.RandomState(seed)\na = rng.normal(0, sigma_a)\n"
 TOY += "return a, rng.normal(a, sigma_x, n)"
 OF_SAMPLES = "stats.norm.logpdf(x, a, sigma_x).sum()"
 OF_PRIOR = "stats.norm.logpdf(a, centre, sigma_a)"
-ON_GRID = f"return [{OF_SAMPLES} + {OF_PRIOR} for a in grid]"
+SCORES = f"[{OF_SAMPLES} + {OF_PRIOR} for a in grid]"
+ON_GRID = f"return {SCORES}"
 MISSES = "np.array([estimator(x, width) for width in widths]) - truth"
 FOLDS = (
     "size, scores = len(x) // folds, []\nfor i in range(0, len(x), size):\n"
@@ -36,7 +37,7 @@ TWO_FITS = AXES + HIST + CURVE_1 + CURVE_2 + FINISH
 THREE_FITS = AXES + HIST + CURVE_1 + CURVE_2 + CURVE_3 + FINISH
 WIDTHS = (
     AXES + "ax.semilogx(widths, estimates, label='MAP')\nax.axhline(mle, label='MLE')\n"
-    "ax.hlines(truth, 0.01, 100, label='truth')\n" + FINISH
+    "ax.hlines(truth, 0.01, 100, 'gray', label='truth')\n" + FINISH
 )
 QQ = (
     AXES + "q = model.ppf(np.arange(1, len(x) + 1) / (len(x) + 1))\nax.scatter(q, np.sort(x))\n"
@@ -50,6 +51,10 @@ INTERVAL = (
 
 def with_histogram(code: str) -> str:
     return ONE_FIT.replace("ax.hist(x, bins=40, density=True)", code)
+
+
+def with_labels(plot: str, xlabel: str, ylabel: str) -> str:
+    return plot.replace("return ax", f"ax.set(xlabel={xlabel!r}, ylabel={ylabel!r})\nreturn ax")
 
 
 RIGHT = {
@@ -90,7 +95,11 @@ RIGHT = {
         "nll = lambda s: -stats.rayleigh.logpdf(x, 0, s).sum()\n"
         "return minimize(nll, 9, method='Nelder-Mead').x",
     ],
-    "plot_two_fits": [TWO_FITS, TWO_FITS.replace("return ax", "return fig")],
+    "plot_two_fits": [
+        TWO_FITS,
+        TWO_FITS.replace("return ax", "return fig"),
+        with_labels(TWO_FITS, "Duration, with two densities", "1 / minute"),
+    ],
     "generalized_gamma_pdf": [
         f"return {GENGAMMA}",
         "return [abs(c) / v * (v / scale) ** (c * a) / special.gamma(a) / np.exp((v / scale) ** c)"
@@ -110,7 +119,7 @@ RIGHT = {
         ON_GRID,
         "misfit = ((x[:, None] - grid) ** 2).sum(axis=0) / sigma_x**2\n"
         "return -(misfit + (grid - centre) ** 2 / sigma_a**2) / 2",
-        ON_GRID.replace("return", "scores =") + "\nreturn scores - max(scores)",
+        f"scores = {SCORES}\nreturn scores - max(scores)",
     ],
     "peak_on_grid": ["return max(zip(scores, grid))[1]", "return grid[scores == scores.max()]"],
     "prior_errors": [
@@ -124,6 +133,7 @@ RIGHT = {
     "plot_prior_widths": [
         WIDTHS,
         WIDTHS.replace("ax.axhline(mle,", "ax.plot(widths, 0 * widths + mle,"),
+        WIDTHS.replace("'MAP'", "'posterior mean'").replace("'truth'", "'real mean'"),
     ],
     "mean_squared_error": [
         "return np.square(truths - estimates).mean()",
@@ -179,6 +189,7 @@ RIGHT = {
 }
 
 NO_LABEL = "left an axis without a label"
+SWAPPED_LABELS = "swapped the labels"
 COUNTS = "drew counts, not a density"
 WRONG = {
     "normal_log_likelihood": [
@@ -225,6 +236,7 @@ WRONG = {
         ("drew too little of the curve", ONE_FIT.replace("0, x.max(), 200", "0, 1, 200")),
         ("ignored its argument", ONE_FIT.replace("ax.hist(x", "ax.hist(train")),
         ("left out a curve", AXES + HIST + FINISH),
+        (SWAPPED_LABELS, with_labels(ONE_FIT, "Density (per minute)", "Duration (minutes)")),
     ],
     "rayleigh_log_likelihood": [
         ("dropped a constant", "return np.sum(-2 * np.log(sigma) - x**2 / (2 * sigma**2))"),
@@ -249,6 +261,7 @@ WRONG = {
         ("passed the scale as the location", TWO_FITS.replace("scale=", "")),
         (COUNTS, TWO_FITS.replace(", density=True", "")),
         ("left out a curve", ONE_FIT),
+        (SWAPPED_LABELS, with_labels(TWO_FITS, "pdf", "time")),
     ],
     "generalized_gamma_pdf": [
         ("used the misprinted exponent", f"return {GENGAMMA} * scale"),
@@ -294,7 +307,7 @@ WRONG = {
         ("counted the prior for every sample", ON_GRID.replace(" + ", " + len(x) * ")),
         ("took a mean for a sum", ON_GRID.replace("sum", "mean")),
         ("left out the log", ON_GRID.replace("logpdf(a,", "pdf(a,")),
-        ("lost the factor 2", f"return 2 * np.array({ON_GRID[7:]})"),
+        ("lost the factor 2", f"return 2 * np.array({SCORES})"),
         ("multiplied by the variance", ON_GRID.replace("sigma", "1 / sigma")),
         ("ignored the centre", ON_GRID.replace("centre", "0")),
         ("multiplied the logs", ON_GRID.replace(" + ", " * ")),
@@ -303,8 +316,8 @@ WRONG = {
             "mixed up sigma and the variance",
             "sigma_a, sigma_x = sigma_a**2, sigma_x**2\n" + ON_GRID,
         ),
-        ("returned the posterior, not its log", f"return np.exp({ON_GRID[7:]})"),
-        ("let the product underflow", f"return np.log(np.exp({ON_GRID[7:]}))"),
+        ("returned the posterior, not its log", f"return np.exp({SCORES})"),
+        ("let the product underflow", f"return np.log(np.exp({SCORES}))"),
     ],
     "peak_on_grid": [
         ("returned the index", "return np.argmax(scores)"),
@@ -332,6 +345,8 @@ WRONG = {
         ("used a logarithmic y axis", WIDTHS.replace("semilogx", "loglog")),
         ("left out a reference line", WIDTHS.replace("axhline", "axvline")),
         ("swapped the axes", WIDTHS.replace("widths, estimates", "estimates, widths")),
+        ("drew two lines alike", WIDTHS.replace("'gray', ", "")),
+        (SWAPPED_LABELS, with_labels(WIDTHS, "Estimate of a", "Width of the prior")),
     ],
     "mean_squared_error": [
         ("took a sum for a mean", "return np.sum((estimates - truths) ** 2)"),
@@ -386,6 +401,7 @@ WRONG = {
         ("swapped the axes", QQ.replace("q, np.sort(x)", "np.sort(x), q")),
         ("did not sort the data", QQ.replace("np.sort(x)", "x")),
         ("left out a reference line", QQ.replace("ax.axline((0, 0), slope=1,", "ax.axhline(1,")),
+        (SWAPPED_LABELS, with_labels(QQ, "Observed", "Theoretical quantiles")),
     ],
     "time_to_allow": [
         ("took the wrong tail", "return model.ppf(1 - share)"),
@@ -424,6 +440,7 @@ WRONG = {
     "plot_interval": [
         ("did not halve the tails", INTERVAL.replace("50 *", "100 *")),
         (COUNTS, INTERVAL.replace(", density=True", "")),
+        (SWAPPED_LABELS, with_labels(INTERVAL, "density", "estimate")),
     ],
     "posterior_spreads": [
         ("returned variances", POSTERIOR + "return v, v + sigma_x**2"),

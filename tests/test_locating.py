@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Concept, question
 from helpers.judging import Mistake, expect
+from helpers.judging_plots import Plot
+from helpers.plain import describe
 from sample_class import answers
 from sample_class.functions import function, question_named
 
@@ -116,6 +119,27 @@ def test_a_legend_entry_must_belong_to_its_curve():
     assert tried("plot_two_fits", answers.TWO_FITS.replace("ax.plot", "ax.fill_between")).state == (
         RIGHT
     )
+
+
+@pytest.mark.parametrize(
+    ("lines", "alike"),
+    [
+        ("ax.axhline(1); ax.axhline(2)", True),
+        ("ax.axhline(1, c='r', ls='--'); ax.hlines(2, 0, 1, 'red', 'dashed')", True),
+        ("ax.hlines([1, 2], 0, 1)", True),
+        ("ax.hlines([1, 2], 0, 1, ['r', 'g'])", False),
+        ("ax.axhline(1); ax.axhline(2, ls=':')", False),
+        ("ax.axhline(1, dashes=(1, 1)); ax.axhline(2, dashes=(6, 2))", False),
+        ("ax.axhline(1); ax.axhline(2, lw=4)", False),
+        ("ax.axhline(1); ax.axhline(2, alpha=0.3)", False),
+        ("ax.axhline(1, marker='o'); ax.axhline(2, marker='x')", False),
+    ],
+)
+def test_lines_are_alike_only_if_nothing_tells_them_apart(lines, alike):
+    ax = Figure().subplots()
+    exec(lines, {"ax": ax})
+    plot = Plot(describe(ax))
+    assert plot.look_alike(plot.lines_at("y", 1), plot.lines_at("y", 2)) == alike
 
 
 @pytest.mark.parametrize(

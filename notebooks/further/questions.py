@@ -295,7 +295,7 @@ def plot_qq(result: Any, x: Array, model: Any) -> None:
         raise Mistake("left out a reference line", "Add the diagonal, where a perfect fit lies.")
     if not any(across.min() < np.median(x) < across.max() for across in diagonals):
         raise Mistake("drew too little of the diagonal", "Let the diagonal run past the points.")
-    plot.expect_labels()
+    plot.expect_labels(words=("model|theor|expect|fitted", "data|observ|sample|empiric"))
 
 
 left_tail = Concept(
@@ -660,7 +660,7 @@ def plot_interval(result: Any, estimates: Array, level: float) -> None:
             advice = "Your lines stand at the two shares. Which *estimates* have those below them?"
             raise Mistake("drew the shares, not their quantiles", advice)
         raise Mistake("", "Two upright lines should enclose the central `level` of the estimates.")
-    plot.expect_labels()
+    plot.expect_labels(words=("estimat|minute", "densit|probab|pdf|freq"))
 
 
 small_coverage = Concept(
