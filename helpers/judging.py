@@ -1,6 +1,6 @@
 """The vocabulary in which questions judge numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -50,10 +50,12 @@ def number(result: Any) -> np.float64:
 def expect(found: Any, right: Any, *known: tuple[Any, str, str], tolerance: float = 1e-6) -> None:
     """Accept `found` if it is `right`. Each known mistake is (its result, its name, advice)."""
     if not _is_numbers(right):  # text, truth values or a container of such
-        for result, name, advice in [*known, (found, "", WRONG_VALUE)]:
-            if not _is_same(found, right) and (result is found or _is_same(found, result)):
+        if _is_same(found, right, tolerance):
+            return
+        for result, name, advice in known:
+            if _is_same(found, result, tolerance):
                 raise Mistake(name, advice)
-        return
+        raise Mistake("", WRONG_VALUE)
     shape = np.squeeze(right).shape
     if not _is_numbers(found) or np.squeeze(found).shape != shape:
         wanted = f"{' × '.join(map(str, shape))} numbers" if shape else "one number"
@@ -73,16 +75,23 @@ def _is_numbers(value: Any) -> bool:
         return False
 
 
-def _is_same(found: Any, right: Any) -> bool:
+def _is_same(found: Any, right: Any, tolerance: float) -> bool:
+    def same(a: Any, b: Any) -> bool:
+        return _is_same(a, b, tolerance)
+
     if _is_numbers(right):
-        return _is_numbers(found) and np.shape(found) == np.shape(right) and close(found, right)
+        has_shape = _is_numbers(found) and np.shape(found) == np.shape(right)
+        return has_shape and close(found, right, tolerance)
     if isinstance(right, dict):
         has_keys = isinstance(found, dict) and found.keys() == set(map(str, right))
-        return has_keys and all(_is_same(found[str(key)], right[key]) for key in right)
+        return has_keys and all(same(found[str(key)], right[key]) for key in right)
+    is_list = isinstance(found, list | tuple | np.ndarray)
+    if isinstance(right, Set):  # in any order
+        has_size = is_list and len(found) == len(right)
+        return has_size and all(any(same(item, each) for item in found) for each in right)
     if isinstance(right, list | tuple | np.ndarray) and getattr(right, "ndim", None) != 0:
-        is_list = isinstance(found, list | tuple | np.ndarray) and len(found) == len(right)
-        return is_list and all(map(_is_same, found, right))
-    return not isinstance(found, list | tuple | np.ndarray) and bool(found == right)
+        return is_list and len(found) == len(right) and all(map(same, found, right))
+    return not is_list and bool(found == right)
 
 
 def _compare(
@@ -91,11 +100,8 @@ def _compare(
     if close(found, right, tolerance):
         return
     for result, name, advice in known:
-        if (
-            _is_numbers(result)
-            and np.size(result) in (1, found.size)
-            and close(found, np.squeeze(result), tolerance)
-        ):
+        is_comparable = _is_numbers(result) and np.squeeze(result).shape in ((), found.shape)
+        if is_comparable and close(found, np.squeeze(result), tolerance):
             raise Mistake(name, advice)
     for digits in range(1, 9):
         error = np.abs(found - right) - tolerance * np.abs(right)
@@ -114,10 +120,7 @@ def expect_log_likelihood(
     *known: tuple[Any, str, str],
 ) -> None:
     """Judge a log-likelihood. `constants` lists the terms that one is tempted to leave out."""
-    if (
-        len(log_densities) > 1
-        and np.shape(array(result, None, "one number")) == log_densities.shape
-    ):
+    if len(array(result, None, "one number")) == len(log_densities) > 1:
         advice = "It returns a value for each sample. How do independent samples combine into one?"
         raise Mistake("did not combine the samples", advice)
     found, total = number(result), log_densities.sum()

@@ -4,7 +4,9 @@ A judge sees nothing else, so an object that claims to equal everything gains no
 """
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Set, ValuesView
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -37,7 +39,10 @@ def plain(value: Any, depth: int = 0) -> Any:
             raise ValueError(f"the result has more than {MOST_VALUES:,} values")
         value = array.astype(float) if array.dtype.kind == "f" else array
         return value.tolist() if array.dtype.kind in "biuf" else plain(value.tolist(), depth + 1)
-    if isinstance(value, list | tuple | set | range | Iterator):
+    if isinstance(value, set | frozenset):
+        with suppress(TypeError):  # a set's own order changes from run to run
+            value = sorted(value)
+    if isinstance(value, list | tuple | range | deque | Set | ValuesView | Iterator):
         return [plain(item, depth + 1) for item in value]
     if hasattr(value, "__float__"):
         return float(value)

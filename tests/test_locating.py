@@ -164,6 +164,40 @@ def test_expect_checks_type_shape_and_size(found, right):
     expect(right, right)
 
 
+@pytest.mark.parametrize(
+    ("result", "right", "state"),
+    [
+        (set("hello world"), set("hello world"), RIGHT),
+        (frozenset("hello world"), sorted(set("hello world")), RIGHT),
+        (["a", "a"], {"a", "b"}, NOT_YET),
+        ({"a": 1, "b": 2}.keys(), ["a", "b"], RIGHT),
+        ({"a": 1, "b": 2}.values(), [1, 2], RIGHT),
+        ({"a": 1.001}, {"a": 1.0}, RIGHT),
+        ({"a": 1.1}, {"a": 1.0}, NOT_YET),
+    ],
+)
+def test_containers_are_compared_by_their_items(result, right, state):
+    @question()
+    def value(found):
+        expect(found, right, tolerance=0.01)
+
+    assert value.try_on(result).state == state
+
+
+@pytest.mark.parametrize("name", ["n", "x"])
+@pytest.mark.parametrize("argument", ["text", [[1], [2, 3]], np.ones(3), {"a": 1}])
+def test_a_wrong_answer_gets_a_reply_whatever_its_arguments(name, argument):
+    @question(lambda random: [{name: argument, "k": k} for k in (2, 3)])
+    def size(result, k, **given):
+        expect(result, k**3 + 0.123)
+
+    def answer(given, k, *, shift=0.5):
+        return 7 * k + len(given) + shift
+
+    found = size.try_on(answer)
+    assert (found.state, found.line) == (NOT_YET, None)
+
+
 @pytest.mark.parametrize("name", answers.RIGHT)
 def test_a_verdict_doesnt_depend_on_the_seed(name):
     question = question_named(name)

@@ -28,15 +28,15 @@ class Edit(NamedTuple):
 
 def edited(definition: ast.FunctionDef, context: edits.Context) -> Iterator[Edit]:
     """While an item is being looked at, the tree holds its edit."""
-    matter = [each for each in definition.body if not re.search(ONLY_LOOKS, ast.unparse(each))]
-    places = [place for statement in matter for place in _places(statement, context)]
+    to_edit = [each for each in definition.body if not re.search(ONLY_LOOKS, ast.unparse(each))]
+    places = [place for statement in to_edit for place in _places(statement, context)]
     yield from _statements(definition)
     for advice, kind in edits.KINDS:
         for place in places:
             is_small = isinstance(place.node, ast.Name | ast.Constant | ast.Attribute)
             is_small |= kind is edits.signs and isinstance(place.node, ast.Call)
             for edit in kind(place.node, context):
-                with holding(changes := [(place, edit)]):
+                with applied(changes := [(place, edit)]):
                     yield Edit(
                         place.node, place.parent if is_small else place.node, advice, changes
                     )
@@ -48,13 +48,17 @@ def _statements(definition: ast.FunctionDef) -> Iterator[Edit]:
         block: Any = getattr(parent, "body", None)
         for position, statement in enumerate(list(block) if isinstance(block, list) else []):
             if isinstance(statement, ast.For | ast.While) and len(statement.body) > 1:
-                for taken, put in [(-1, position + 1), (0, position)]:
-                    body = statement.body
-                    statement.body = body[:-1] if taken else body[1:]
-                    block.insert(put, body[taken])
-                    yield Edit(body[taken], body[taken], "should that stand inside the loop?")
+                body = statement.body
+                # Move the loop's last statement below it, and then its first above it.
+                for moved, rest, put in [
+                    (body[-1], body[:-1], position + 1),
+                    (body[0], body[1:], position),
+                ]:
+                    statement.body = rest
+                    block.insert(put, moved)
+                    yield Edit(moved, moved, "should that stand inside the loop?")
                     del block[put]
-                    statement.body = body
+                statement.body = body
             for other, advice in _other_statements(statement):
                 block[position] = ast.fix_missing_locations(ast.copy_location(other, statement))
                 yield Edit(statement, statement, advice)
@@ -83,15 +87,15 @@ def _repeated_slips(places: list[Place], context: edits.Context) -> Iterator[Edi
     for advice, kind in edits.KINDS:
         for group in (group for group in alike.values() if len(group) > 1):
             for same in zip(*(kind(place.node, context) for place in group), strict=False):
-                with holding(changes := list(zip(group, same, strict=True))):
+                with applied(changes := list(zip(group, same, strict=True))):
                     words = f"here and further on, {advice}"
                     yield Edit(group[0].node, group[0].parent, words, changes)
 
 
 @contextmanager
-def holding(changes: Sequence[tuple[Place, ast.expr]]) -> Iterator[None]:
+def applied(changes: Sequence[tuple[Place, ast.expr]]) -> Iterator[None]:
     for place, edit in changes:
-        place.put(edits.loaded(edit, place.node))
+        place.put(edits.ready_to_compile(edit, place.node))
     yield
     for place, _ in changes:
         place.put(place.node)

@@ -189,8 +189,8 @@ KINDS: list[tuple[str, Callable[[ast.expr, Context], Edits]]] = [
 ]
 
 
-def loaded(edit: ast.expr, like: ast.expr) -> ast.expr:
-    """Fill in what compiling needs."""
+def ready_to_compile(edit: ast.expr, like: ast.expr) -> ast.expr:
+    """Mark the new names as being read, and give the edit the line and column of `like`."""
     edit = copy.copy(edit)
     for node in ast.walk(edit):
         if isinstance(node, ast.Name | ast.Attribute) and not hasattr(node, "ctx"):

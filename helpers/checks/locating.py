@@ -11,7 +11,9 @@ import textwrap
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
+from numbers import Real
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +21,26 @@ import numpy as np
 
 from helpers.checks import edits
 from helpers.checks.calls import Outcome, call, globals_read
-from helpers.checks.editing import Edit, edited, holding
+from helpers.checks.editing import Edit, applied, edited
 from helpers.checks.pairs import likely_pairs
 from helpers.checks.patterns import pattern_in
-from helpers.checks.safeguards import TooLong, limited, own_copy, random_state_kept, work_of
-from helpers.checks.verdicts import IGNORED_ARGUMENT, RIGHT, Case, Verdict, judge_cases, mistake_in
+from helpers.checks.safeguards import (
+    TooLong,
+    limited,
+    own_copy,
+    random_state_kept,
+    with_globals,
+    work_of,
+)
+from helpers.checks.verdicts import (
+    IGNORED_ARGUMENT,
+    RIGHT,
+    Case,
+    Verdict,
+    is_sequence,
+    judge_cases,
+    mistake_in,
+)
 from helpers.judging import Mistake
 
 if TYPE_CHECKING:
@@ -54,11 +71,10 @@ def look_closer(
             advice += " Work from the function's arguments alone."
             return replace(verdict, mistake=IGNORED_ARGUMENT, advice=advice)
         if found := search.slip():
-            return replace(verdict, line=found[0], advice=found[1])
-        found_by_probing = search.pattern() or _unused_argument(answer)
-    if not found_by_probing:
-        return verdict
-    return replace(verdict, mistake=found_by_probing.name, advice=found_by_probing.advice)
+            line, advice = found
+            return replace(verdict, line=line, advice=advice)
+        mistake = search.pattern() or _unused_argument(answer)
+    return replace(verdict, mistake=mistake.name, advice=mistake.advice) if mistake else verdict
 
 
 def _unused_argument(answer: FunctionType) -> Mistake | None:
@@ -70,6 +86,8 @@ def _unused_argument(answer: FunctionType) -> Mistake | None:
 
 
 class _Search:
+    """Tries a wrong function, and changed copies of it, among copies of the notebook's names."""
+
     def __init__(
         self,
         question: "Question",
@@ -81,26 +99,30 @@ class _Search:
         assert verdict.case
         self._question, self._answer, self._cases = question, answer, cases
         self._namespace, self._deadline = own_copy(answer) | {"__numpy": np}, deadline
-        self.copy = self._with_globals(self._namespace)
-        telling = (c for c in cases if not _hides_slips(c) and self._has_unnamed_mistake(c))
-        self._case = next(telling, verdict.case) if _hides_slips(verdict.case) else verdict.case
-        self._calling, outcome = work_of(lambda: self._call(self.copy, self._case))
-        self._judging, self._first = work_of(
+        self._unedited = with_globals(answer, self._namespace)
+        self._case = verdict.case  # each edit is tried on this one first
+        if _hides_slips(self._case):
+            better = (c for c in cases if not _hides_slips(c) and self._has_unnamed_mistake(c))
+            self._case = next(better, self._case)
+        self._work_of_a_call, outcome = work_of(lambda: self._call(self._unedited, self._case))
+        self._work_of_judging, self._mistake = work_of(
             lambda: mistake_in(outcome, question.judge, self._case)
         )
         self._value, self._wrong_results = outcome.value, {repr(outcome.value)}
 
     def _has_unnamed_mistake(self, case: Case) -> bool:
-        mistake = self.mistake(self.copy, case)
+        mistake = self._mistake_of(self._unedited, case)
         return getattr(mistake, "right", None) is not None and not mistake.name
 
-    def mistake(self, function: Callable, case: Case) -> Any:
+    def _mistake_of(self, function: Callable, case: Case) -> Any:
         return mistake_in(self._call(function, case), self._question.judge, case)
 
     def pattern(self) -> Mistake | None:
-        if getattr(self._first, "right", None) is None:  # the judge compared no numbers
+        if getattr(self._mistake, "right", None) is None:  # the judge compared no numbers
             return None
-        return pattern_in([self.mistake(self.copy, case) for case in self._cases], self._cases)
+        return pattern_in(
+            [self._mistake_of(self._unedited, case) for case in self._cases], self._cases
+        )
 
     def variable_in_place_of_argument(self) -> str:
         for name in dict.fromkeys(globals_read(self._answer.__code__)):
@@ -115,7 +137,7 @@ class _Search:
 
         def answer(*arguments: Any) -> Any:
             value = np.size(arguments[position]) if as_size else arguments[position]
-            return self._with_globals(self._namespace | {name: value})(*arguments)
+            return with_globals(self._answer, self._namespace | {name: value})(*arguments)
 
         return answer
 
@@ -129,8 +151,8 @@ class _Search:
         if not isinstance(definition := tree.body[0], ast.FunctionDef):
             return None
         definition.decorator_list = []
-        is_near = self._near_test(self._first)
-        work = self._calling + (0 if is_near else self._judging)
+        is_near = self._near_test(self._mistake)
+        work = self._work_of_a_call + (0 if is_near else self._work_of_judging)
         most = min(MOST_EDITS, MOST_WORK // work)
         unmended: list[tuple[Edit, np.ndarray]] = []
         for edit in islice(edited(definition, self._context(definition)), most):
@@ -144,12 +166,12 @@ class _Search:
         if not is_near:
             return None
         results = [numbers for _, numbers in unmended]
-        pairs = likely_pairs(_numbers(self._value), results, _numbers(self._first.right))
+        pairs = likely_pairs(_numbers(self._value), results, _numbers(self._mistake.right))
         for pair in pairs[: min(MOST_PAIRS, most)]:
             first, second = sorted((unmended[i][0] for i in pair), key=lambda e: e.node.lineno)
             if first.node is second.node:
                 continue
-            with holding([*first.changes, *second.changes]):
+            with applied([*first.changes, *second.changes]):
                 if self._has_time() and self._try(tree, work, is_near)[0]:
                     places = dict.fromkeys(_place(edit, source) for edit in (first, second))
                     words = "It seems to need two changes. See " + " Then see ".join(places)
@@ -189,19 +211,12 @@ class _Search:
 
     def _passes(self, function: Callable) -> bool:
         """Every case must pass, on fresh inputs too."""
-
-        def call_on(case: Case) -> Outcome:
-            return self._call(function, case)
-
-        if self.mistake(function, self._case):
+        if self._mistake_of(function, self._case):
             return False
         cases = [*self._cases, *self._question.cases(FRESH_SEED)]
-        return (
-            judge_cases(
-                self._question.judge, call_on, [c for c in cases if c is not self._case]
-            ).state
-            == RIGHT
-        )
+        others = [case for case in cases if case is not self._case]
+        verdict = judge_cases(self._question.judge, partial(self._call, function), others)
+        return verdict.state == RIGHT
 
     def _context(self, definition: ast.FunctionDef) -> edits.Context:
         arguments = [argument.arg for argument in definition.args.args]
@@ -212,17 +227,11 @@ class _Search:
         )
         count = None
         for name, value in zip(arguments, self._case.values(), strict=False):
-            if name.lower() == "n" or (
-                isinstance(value, np.ndarray) and (count is None or name == "x")
-            ):
-                count = ast.parse(name if name.lower() == "n" else f"len({name})", mode="eval").body
+            if name.lower() == "n":
+                count = ast.parse(name, mode="eval").body
+            elif isinstance(value, np.ndarray) and (count is None or name == "x"):
+                count = ast.parse(f"len({name})", mode="eval").body
         return edits.Context(list(dict.fromkeys([*arguments, *stored])), count)
-
-    def _with_globals(self, namespace: dict[str, Any]) -> FunctionType:
-        answer = self._answer
-        return FunctionType(
-            answer.__code__, namespace, None, answer.__defaults__, answer.__closure__
-        )
 
     def _call(self, function: Callable, case: Case) -> Outcome:
         return call(function, list(case.values()), explain=False)
@@ -233,7 +242,8 @@ class _Search:
 
 def _hides_slips(case: Case) -> bool:
     """With one sample, or an argument of 0 or 1, a lost factor or term may not show."""
-    return any(np.size(v) == 1 if np.ndim(v) else v in (0, 1) for v in case.values())
+    has_one_sample = any(is_sequence(value) and len(value) == 1 for value in case.values())
+    return has_one_sample or any(isinstance(v, Real) and v in (0, 1) for v in case.values())
 
 
 def _place(edit: Edit, source: str) -> str:

@@ -36,6 +36,8 @@ def explain(question: "BaseQuestion", verdict: Verdict) -> str:
 
 
 def hint(question: "BaseQuestion", number: int) -> str:
+    if not question.hints:
+        return f"`{question.name}` has no hints."
     if number not in range(1, len(question.hints) + 1):
         return f"`{question.name}` has hints 1 to {len(question.hints)}."
     return f"**Hint {number} of {len(question.hints)}.** {question.hints[int(number) - 1]}"

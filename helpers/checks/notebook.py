@@ -25,13 +25,11 @@ class LastCheck:
         self.used = _definitions(self.name, self.answer)
 
     def state_now(self) -> str:
-        has_changed = _definitions(self.name, self.answer) != self.used
-        is_noticed = self.state == NOT_YET
-        return (
-            CHANGED
-            if has_changed or (unnoticed_edit(self.name, self.answer) and not is_noticed)
-            else self.state
-        )
+        if _definitions(self.name, self.answer) != self.used:
+            return CHANGED
+        if self.state != NOT_YET and unnoticed_edit(self.name, self.answer):
+            return CHANGED
+        return self.state
 
 
 def reserve(namespace: dict[str, Any], names: list[str]) -> None:

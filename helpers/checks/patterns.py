@@ -1,11 +1,12 @@
 """Naming how a wrong result differs from the right one, across all the cases."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 
-from helpers.checks.verdicts import Case
-from helpers.judging import Mistake, close
+from helpers.checks.verdicts import Case, is_sequence
+from helpers.judging import FIT_TOLERANCE, Mistake, close
 
 ORDINALS = ["first", "second", "third"]
 POWERS_OF_N = {1: "N", 0.5: "√N", 2: "N²"}
@@ -24,7 +25,11 @@ def pattern_in(mistakes: Sequence[Mistake | None], cases: Sequence[Case]) -> Mis
     counts = [count for _, count in failed]
     if all(len(each) == len(right[0]) and len(each) in (2, 3) for each in right):
         columns = [np.array(values).T for values in (found, right)]
-        wrong = [i for i, (a, b) in enumerate(zip(*columns, strict=True)) if not close(a, b, 2e-3)]
+        wrong = [
+            i
+            for i, (a, b) in enumerate(zip(*columns, strict=True))
+            if not close(a, b, FIT_TOLERANCE)
+        ]
         if len(wrong) == 1:
             which = ORDINALS[wrong[0]]
             detail = _relation(columns[0][wrong[0]], columns[1][wrong[0]], np.array(counts))
@@ -68,9 +73,8 @@ def _is_constant(values: np.ndarray) -> bool:
 
 
 def _count(case: Case) -> float:
-    """Return the number of samples in a case."""
-    arrays = [len(value) for value in case.values() if isinstance(value, np.ndarray) and value.ndim]
-    return float(
-        case.get("n")
-        or (len(case["x"]) if np.ndim(case.get("x", 0)) else max(arrays, default=np.nan))
-    )
+    """Return the number of samples in a case: its `n`, or the length of `x` or of any array."""
+    if isinstance(case.get("n"), Real) and case["n"]:
+        return float(case["n"])
+    lengths = {name: len(value) for name, value in case.items() if is_sequence(value)}
+    return float(lengths.get("x", max(lengths.values(), default=np.nan)))

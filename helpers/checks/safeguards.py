@@ -13,6 +13,8 @@ import numpy as np
 
 from helpers.checks.calls import globals_read
 
+CHANGEABLE = (list, dict, set, np.ndarray, np.random.Generator, np.random.RandomState)
+
 
 class TooLong(BaseException):
     """An edit has made a loop run on and on."""
@@ -26,16 +28,20 @@ def own_copy(answer: FunctionType) -> dict[str, Any]:
             seen.add(name)
             value = namespace.get(name)
             if isinstance(value, FunctionType) and value.__globals__ is answer.__globals__:
-                namespace[name] = FunctionType(
-                    value.__code__, namespace, None, value.__defaults__, value.__closure__
-                )
+                namespace[name] = with_globals(value, namespace)
                 waiting.append(value)
-            elif isinstance(
-                value, list | dict | set | np.ndarray | np.random.Generator | np.random.RandomState
-            ):
+            elif isinstance(value, CHANGEABLE):
                 with contextlib.suppress(Exception):
                     namespace[name] = copy.deepcopy(value)
     return namespace
+
+
+def with_globals(function: FunctionType, namespace: dict[str, Any]) -> FunctionType:
+    copied = FunctionType(
+        function.__code__, namespace, None, function.__defaults__, function.__closure__
+    )
+    copied.__kwdefaults__ = function.__kwdefaults__
+    return copied
 
 
 @contextlib.contextmanager
@@ -65,6 +71,8 @@ def work_of(action: Callable[[], Any]) -> tuple[int, Any]:
 
 
 def limited(function: Callable, most_lines: int, deadline: float) -> Callable:
+    """Return an edited function that raises TooLong after so many lines, or at the deadline."""
+
     def run(*arguments: Any) -> Any:
         lines, earlier = 0, sys.gettrace()
 

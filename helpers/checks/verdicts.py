@@ -74,26 +74,24 @@ def _ignored_input(
 ) -> Mistake | None:
     other = next((each for each in cases if each is not case), None)
     is_infinite = isinstance(outcome.value, float) and np.isinf(outcome.value)
-    if (
-        other is not None
-        and not is_infinite
-        and outcome.value
-        and call_on(other).value == outcome.value
-    ):
-        reads = (
-            f" It reads the notebook's `{outcome.outside_data}`." if outcome.outside_data else ""
-        )
-        advice = f"It gives the same result for different inputs.{reads} Work from its arguments."
-        return Mistake(IGNORED_ARGUMENT, advice)
-    return None
+    if other is None or is_infinite or not outcome.value or call_on(other).value != outcome.value:
+        return None
+    advice = "It gives the same result for different inputs."
+    if outcome.outside_data:
+        advice += f" It reads the notebook's `{outcome.outside_data}`."
+    return Mistake(IGNORED_ARGUMENT, f"{advice} Work from its arguments.")
 
 
 def quoted(case: Case) -> str:
     return ", ".join(f"`{name} = {short(value)}`" for name, value in case.items())
 
 
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
 def short(value: Any) -> str:
-    if isinstance(value, np.ndarray | list | tuple) and getattr(value, "ndim", None) != 0:
+    if is_sequence(value):
         items = [short(item) for item in value[: 6 if len(value) <= 6 else 3]]
         rest = f", … {len(value):,} values" if len(value) > 6 else ""
         return f"[{', '.join(items)}{rest}]"[:200]
