@@ -19,6 +19,7 @@ NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 @cache
 def _everything() -> list:
+    """Return all that each assignment's questions.py defines."""
     modules = [load_questions(path.parent) for path in sorted(NOTEBOOKS.glob("*/questions.py"))]
     return [value for module in modules for value in vars(module).values()]
 

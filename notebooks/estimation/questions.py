@@ -945,10 +945,10 @@ def toy_cases(random: RandomState) -> list[Case]:
 
 
 def posterior_peak(x: Array, sigma_x: float, sigma_a: float) -> float:
-    def surprise(a: float) -> float:
+    def objective(a: float) -> float:
         return -stats.norm.logpdf(x, a, sigma_x).sum() - stats.norm.logpdf(a, 0, sigma_a)
 
-    return optimize.minimize_scalar(surprise, bounds=(-1e3, 1e3)).x
+    return optimize.minimize_scalar(objective, bounds=(-1e3, 1e3)).x
 
 
 @question(

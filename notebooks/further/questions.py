@@ -595,9 +595,8 @@ def resampling_law(x: Array, statistic: Callable, size: int) -> Callable[[Array]
     if statistic is largest:
         return lambda value: (x <= value[:, None]).mean(axis=1) ** size
     chances = (np.polynomial.Polynomial(np.bincount(x.astype(int)) / len(x)) ** size).coef
-    return lambda value: np.append(0, chances.cumsum())[
-        np.searchsorted(np.arange(len(chances)) / size, value)
-    ]
+    means, below = np.arange(len(chances)) / size, np.append(0, chances.cumsum())
+    return lambda value: below[np.searchsorted(means, value)]
 
 
 @question(
@@ -776,10 +775,10 @@ def beta_cases(random: RandomState) -> list[Case]:
 )
 def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
     def peak(alpha: int, beta: int) -> float:
-        def surprise(q: float) -> float:
+        def objective(q: float) -> float:
             return -stats.binom.logpmf(k, n, q) - stats.beta.logpdf(q, alpha, beta)
 
-        return optimize.minimize_scalar(surprise, bounds=(0, 1)).x
+        return optimize.minimize_scalar(objective, bounds=(0, 1)).x
 
     def posterior_median() -> float:
         grid = np.linspace(0, 1, 4001)

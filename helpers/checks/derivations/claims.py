@@ -25,7 +25,15 @@ class Claim:
 
     @property
     def is_about_a_quantity(self) -> bool:
-        return bool((self.head.kinds | self.side.kinds) & UNRESOLVED)
+        return bool(self.kinds & UNRESOLVED)
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        return self.head.kinds | self.side.kinds
+
+    @property
+    def symbols_without_hats(self) -> set[str]:
+        return {name.rstrip("^") for name in self.head.symbols | self.side.symbols}
 
 
 @dataclass(eq=False)
@@ -88,9 +96,8 @@ class Beliefs:
     def holds(self, claim: Claim) -> bool:
         if claim.relation in "<>":
             best = self.holding(frozenset(self.problem.parameters))
-            return bool(
-                np.all((best.value(claim.head) < best.value(claim.side)) == (claim.relation == "<"))
-            )
+            is_less = best.value(claim.head) < best.value(claim.side)
+            return bool(np.all(is_less == (claim.relation == "<")))
         return self.is_identity(claim) or (claim.at_estimate and self._holds_at_estimate(claim))
 
     def _free_points(self, claim: Claim) -> Iterator[Points]:
@@ -115,7 +122,7 @@ class Beliefs:
             return False
         if claim.relation == "∝":
             return values.differ_by_a_factor(a, b) or self._rises_alike(claim, a, b)
-        has_constant = "constant" in claim.head.kinds | claim.side.kinds
+        has_constant = "constant" in claim.kinds
         if has_constant and values.differ_by_a_factor(a, b):
             return True
         return (has_constant or claim.up_to_constant) and values.differ_by_a_constant(a, b)
@@ -123,9 +130,8 @@ class Beliefs:
     def _rises_alike(self, claim: Claim, a: values.Array, b: values.Array) -> bool:
         """Of a logarithm, people write ∝ for "plus a constant", and of a slope for "same sign"."""
         if differentiated_by(claim.head, self.problem):
-            return np.array_equal(
-                np.sign(a.round(9)), np.sign(b.round(9))
-            ) and self._holds_at_estimate(claim)
+            has_same_signs = np.array_equal(np.sign(a.round(9)), np.sign(b.round(9)))
+            return has_same_signs and self._holds_at_estimate(claim)
         return values.differ_by_both(a, b)
 
     def _holds_at_estimate(self, claim: Claim) -> bool:

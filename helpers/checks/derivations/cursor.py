@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from helpers.checks.derivations.formulas import Formula, Unreadable
 from helpers.checks.derivations.spelling import PARTIAL_SUM
-from helpers.checks.derivations.statements import CLOSING, OPENING, Token
+from helpers.checks.derivations.statements import OPENING, Token
 
 DEEPEST = 30
 END = Token("sign", "")
@@ -14,13 +14,16 @@ class Cursor:
     def __init__(self, tokens: list[Token], choices: list[int]) -> None:
         self.tokens, self.choices = tokens, choices
         self.options: list[int] = []  # how many there were at each choice
-        self.position = self.depth = self.bars = 0
+        self.position = self.depth = 0
+        self.bars = 0  # how many absolute values are open, so that a | would close one
 
     def choose(self, count: int) -> int:
+        """Pick one of `count` readings: as `choices` says, and past its end the first."""
         if count == 1:
             return 0
         self.options.append(count)
-        return self.choices[len(self.options) - 1] if len(self.options) <= len(self.choices) else 0
+        place = len(self.options) - 1
+        return self.choices[place] if place < len(self.choices) else 0
 
     def deeper(self, read: Callable[[], Formula]) -> Formula:
         self.depth += 1
@@ -43,10 +46,10 @@ class Cursor:
         self.position += is_there
         return is_there
 
-    def expect(self, *texts: str) -> bool:
+    def expect(self, *texts: str) -> None:
         if self.peek().text not in texts:
             raise self.stuck()
-        return bool(self.take())
+        self.take()
 
     def starts_factor(self) -> bool:
         token = self.peek()
@@ -58,7 +61,7 @@ class Cursor:
         """Count the commas in the brackets that start here."""
         depth = count = 0
         for token in self.tokens[self.position :] if self.peek().text == "(" else []:
-            depth += (token.text in OPENING) - (token.text in CLOSING)
+            depth += token.nesting
             count += depth == 1 and token.text in (",", ";", "|")
             if depth == 0:
                 break
@@ -85,7 +88,7 @@ class Cursor:
         if any(token.text == PARTIAL_SUM for token in self.tokens):
             return Unreadable("Only a sum over all the samples, from 1 to N, can be checked.")
         token = self.peek()
-        opened = sum((each.text in OPENING) - (each.text in CLOSING) for each in self.tokens)
+        opened = sum(each.nesting for each in self.tokens)
         if opened:
             return Unreadable(
                 "A bracket is never closed." if opened > 0 else "A bracket is never opened."
@@ -94,4 +97,5 @@ class Cursor:
             return Unreadable("A formula breaks off, or is missing beside an `=`.")
         if token.text == "...":
             return Unreadable("Write `sum(...)` or `prod(...)` over `x_i`, in place of the dots.")
-        return Unreadable(f"`{token.text.replace('`', chr(39))}` can't be read there.")
+        shown = token.text.replace("`", "'")
+        return Unreadable(f"`{shown}` can't be read there.")

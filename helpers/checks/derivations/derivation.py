@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from helpers.checks.derivations import report
-from helpers.checks.derivations.marking import UNREAD, WRONG, Marker
+from helpers.checks.derivations.marking import UNREAD, Marker, wrong_steps
 from helpers.checks.derivations.milestones import Milestone, progress
 from helpers.checks.derivations.problem import Problem, Quantity
 from helpers.checks.derivations.spelling import restore_backslashes
@@ -52,9 +52,9 @@ class Derivation(BaseQuestion):
             has_words = sum(map(str.isalpha, text.replace(STUB, ""))) > 20
             advice = "Type one equation a line between the triple quotes, and run both cells."
             return Verdict(NOT_ATTEMPTED, advice, needs_marker=has_words, offers_hint=is_first)
-        wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
+        wrong = wrong_steps(marked)
         wanted = [reached[key]] if key else list(reached.values())
-        first = wanted[0].lost_at if key else min(wrong, key=lambda step: step.line, default=None)
+        first = wanted[0].lost_at if key else next(iter(wrong), None)
         is_right = all(each.earned for each in wanted) and (bool(key) or not wrong)
         verdict = Verdict(RIGHT if is_right else NOT_YET)
         if first:

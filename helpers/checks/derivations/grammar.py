@@ -70,7 +70,7 @@ class Reader(Cursor):
         factors = [self.factor()]
         while not stops():
             if self.accept("/"):
-                factors = [made("over", _times(factors), self.run(greedy=False))]
+                factors = [made("over", _times(factors), self.side_by_side(greedy=False))]
             elif self.accept("*") or self.starts_factor():
                 factors.append(self.factor())
             else:
@@ -84,7 +84,7 @@ class Reader(Cursor):
         return self.with_power(self.with_factorial(self.deeper(self.atom)))
 
     def with_factorial(self, base: Formula) -> Formula:
-        """At the end of a line, a ! may be only joy."""
+        """At the end of a line, a ! may be an exclamation mark."""
         if not self.accept("!") or (self.peek() is END and self.choose(2) == base.per_sample):
             return base
         return made("call", base, value="factorial")
@@ -92,11 +92,9 @@ class Reader(Cursor):
     def with_power(self, base: Formula) -> Formula:
         if self.accept("^"):
             base = made("power", base, self.deeper(lambda: self.exponent(base)))
-        return (
-            self.vocabulary.with_hats(base)
-            if self.accept("@") and not base.kinds & {"derivative"}
-            else base
-        )
+        if self.accept("@") and "derivative" not in base.kinds:  # @ spells "at the estimate"
+            return self.vocabulary.with_hats(base)
+        return base
 
     def exponent(self, base: Formula) -> Formula:
         if self.peek().text in OPENING:
@@ -108,7 +106,7 @@ class Reader(Cursor):
             return _times([exponent, self.factor()])
         return exponent
 
-    def run(self, greedy: bool) -> Formula:
+    def side_by_side(self, greedy: bool) -> Formula:
         """Read what follows a slash or a `log`: one factor, or several that stand side by side."""
         factors = [self.factor()]
         while self.starts_factor() and (
@@ -132,7 +130,8 @@ class Reader(Cursor):
         if token.text == "|":
             self.bars += 1
             inside = self.sum()
-            self.bars -= self.expect("|")
+            self.expect("|")
+            self.bars -= 1
             return made("call", inside, value="abs")
         if token.kind == "number":
             return Formula("number", token.text)
@@ -142,11 +141,9 @@ class Reader(Cursor):
             return symbol(self, token)
         match token.text:
             case "frac":
-                return made(
-                    "over",
-                    self.atom(),
-                    self.group() if self.peek().text == "{" else self.symbol_or_number(),
-                )
+                top = self.atom()
+                bottom = self.group() if self.peek().text == "{" else self.symbol_or_number()
+                return made("over", top, bottom)
             case "sum" | "prod":
                 return self.over_samples("total" if token.text == "sum" else "product")
             case "argmax" | "argmin":
@@ -157,11 +154,9 @@ class Reader(Cursor):
 
     def symbol_or_number(self) -> Formula:
         token = self.take()
-        return (
-            Formula("number", token.text)
-            if token.kind == "number"
-            else self.vocabulary.formula(token, self.choose)
-        )
+        if token.kind == "number":
+            return Formula("number", token.text)
+        return self.vocabulary.formula(token, self.choose)
 
     def group(self) -> Formula:
         self.take()
@@ -175,7 +170,8 @@ class Reader(Cursor):
         self.expect("(")
         bars, self.bars = self.bars, 1  # a bar only separates here
         found = [self.sum()]
-        while len(found) < count and self.expect(",", ";", "|"):
+        while len(found) < count:
+            self.expect(",", ";", "|")
             found.append(self.sum())
         self.bars = bars
         self.expect(")")
@@ -190,9 +186,10 @@ class Reader(Cursor):
             if name == "log" and self.peek().text == "^" and self.choose(2):  # log(x)^2
                 inside = self.with_power(inside)
         else:
-            inside = self.run(greedy=name != "sqrt")
+            inside = self.side_by_side(greedy=name != "sqrt")
             if self.peek().text == "/" and self.peek(1).text != "d" and self.choose(2):
-                inside = made("over", inside, self.take() and self.run(greedy=True))
+                self.take()
+                inside = made("over", inside, self.side_by_side(greedy=True))
         return Formula("symbol", "N") if name == "len" else made("call", inside, value=name)
 
     def over_samples(self, kind: str) -> Formula:
@@ -225,7 +222,7 @@ class Reader(Cursor):
         """Tell whether an x_i stands further on, before the next Σ or the end of these brackets."""
         depth = 0
         for token in self.tokens[self.position :]:
-            depth += (token.text in OPENING) - (token.text in CLOSING)
+            depth += token.nesting
             ends_term = in_this_term and depth == 0 and token.text in ("+", "-")
             if depth < 0 or ends_term or token.text in ("sum", "prod", "len", *STATISTICS):
                 return False

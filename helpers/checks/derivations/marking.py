@@ -54,6 +54,7 @@ class Marker:
         self.truth = Beliefs(problem, problem.points(seed))
         self._followed: list[tuple[int, Beliefs]] = []  # after each wrong line; the latest first
         self._chain: Claim | None = None  # the last claim, which a line such as "= ..." continues
+        # From the first derivative on, an equation is taken to hold only at the estimate.
         self._solving = not problem.objective and problem.solution is not None
         self._solving_for, self._solved = next(iter(problem.parameters)), frozenset[str]()
         self._loose: set[str] = set()  # quantities whose constants were left out
@@ -148,8 +149,7 @@ class Marker:
 
     def _mark_of_bound(self, claim: Claim, statement: Statement) -> str:
         """Where no derivative finds the estimate, inequalities are the argument, so mark them."""
-        named = {name.rstrip("^") for name in claim.head.symbols | claim.side.symbols}
-        if not named & self.problem.without_a_root:
+        if not claim.symbols_without_hats & self.problem.without_a_root:
             return ""
         holds = _in_order(self.truth.points, claim.head, claim.relation, claim.side)
         if holds.all():
@@ -210,11 +210,10 @@ class Marker:
 
     def _learn(self, step: Step) -> None:
         claim = self._chain = step.claim
-        if "derivative" in claim.head.kinds | claim.side.kinds:
+        if "derivative" in claim.kinds:
             self._solving = True
-        self._solving_for = next(
-            iter(differentiated_by(claim.head, self.problem)), self._solving_for
-        )
+        if variables := differentiated_by(claim.head, self.problem):
+            self._solving_for = variables[0]
         if name := solved_for(claim, self.problem):
             self._solved |= {name}
         if claim.up_to_constant or claim.relation == "∝" or "constant" in claim.side.kinds:
@@ -226,14 +225,12 @@ class Marker:
 
     def _parameter(self, claim: Claim) -> str:
         """Return the parameter that an equation is about."""
-        named = {name.rstrip("^") for name in claim.head.symbols | claim.side.symbols}
-        present = [name for name in self.problem.parameters if name in named]
-        own = solved_for(claim, self.problem) or next(
-            iter(differentiated_by(claim.head, self.problem)), ""
-        )
-        if own or self._solving_for in present or not present:
-            return own or self._solving_for
-        return present[-1]
+        if name := solved_for(claim, self.problem):
+            return name
+        if variables := differentiated_by(claim.head, self.problem):
+            return variables[0]
+        present = [name for name in self.problem.parameters if name in claim.symbols_without_hats]
+        return present[-1] if present and self._solving_for not in present else self._solving_for
 
     def _read(self, tokens: list[Token]) -> list[Formula]:
         return list(readings(tokens, self.vocabulary))
@@ -267,10 +264,8 @@ class Marker:
 
     def _as_objective(self, step: Step, bodies: list[Formula], statement: Statement) -> Step | None:
         """A differentiated symbol that is the objective, but for one slip, is meant as it."""
-        if not self.problem.objective or not bodies[0].symbols >= {
-            *self.problem.parameters,
-            *self.problem.known,
-        }:
+        has_every_symbol = bodies[0].symbols >= {*self.problem.parameters, *self.problem.known}
+        if not self.problem.objective or not has_every_symbol:
             return None
         objective, own = self.problem.read(self.problem.objective), step.claim.head
         signed = [
@@ -289,6 +284,12 @@ class Marker:
         slips = [find_slip(claim, self.truth) for claim in claims[:2]]
         near = [claim for claim, slip in zip(claims, slips, strict=False) if slip and slip != TERM]
         return self._judge(near, statement, statement.line) if near else None
+
+
+def wrong_steps(marked: list[Marked]) -> list[Step]:
+    """Return the wrong steps, the earliest line first."""
+    wrong = (step for statement in marked for step in statement.steps if step.mark == WRONG)
+    return sorted(wrong, key=lambda step: step.line)
 
 
 def solved_for(claim: Claim, problem: Problem) -> str:

@@ -1,6 +1,7 @@
 """Which milestones a marked derivation has earned. One slip costs one milestone."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from helpers.checks.derivations.claims import Beliefs, Claim, differentiated_by
 from helpers.checks.derivations.formulas import Formula, made
@@ -34,6 +35,7 @@ def progress(
 ) -> dict[str, Progress]:
     problem = truth.problem
     steps = [step for statement in marked for step in statement.steps]
+    # For each milestone, a list for each part that "and" joins: its formulas, and their answers.
     targets = {
         key: [[problem.read(f) for f in part.split(" or ")] for part in each.formula.split(" and ")]
         for key, each in milestones.items()
@@ -42,22 +44,15 @@ def progress(
         key: [[s for s in steps if any(_answers(s, t, truth) for t in any_of)] for any_of in all_of]
         for key, all_of in targets.items()
     }
+    # A wrong step costs the milestone that it is about, or else the next one that is answered.
     lost: dict[str, Step] = {}
     for position, step in enumerate(steps):
-        if step.mark == WRONG:
-            own = (
-                k
-                for k in targets
-                if any(_is_about(step, t, truth) for ts in targets[k] for t in ts)
-            )
-            later = (
-                k
-                for s in steps[position:]
-                for k in targets
-                if any(s in found for found in answers[k])
-            )
-            if key := next(own, None) or next(later, None):
-                lost.setdefault(key, step)
+        if step.mark != WRONG:
+            continue
+        own = (k for k in targets if any(_is_about(step, t, truth) for t in chain(*targets[k])))
+        later = (k for s in steps[position:] for k in targets if s in chain(*answers[k]))
+        if key := next(own, None) or next(later, None):
+            lost.setdefault(key, step)
 
     found = {}
     for key, groups in answers.items():

@@ -14,6 +14,7 @@ from helpers.checks.derivations.marking import (
     Marked,
     Step,
     solved_for,
+    wrong_steps,
 )
 from helpers.checks.derivations.milestones import Milestone, Progress
 from helpers.checks.derivations.spelling import restore_backslashes
@@ -27,7 +28,7 @@ def advice(
     milestones: dict[str, Milestone], marked: list[Marked], reached: dict[str, Progress], key: str
 ) -> str:
     """Return one or two sentences on a milestone or, without a `key`, on the whole."""
-    wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
+    wrong = wrong_steps(marked)
     if key:
         said = f"Milestone: {milestones[key].description}{_why_not(reached[key])}."
         is_first = key == next(iter(milestones))
@@ -37,7 +38,7 @@ def advice(
             return f"{said} The first milestone's check shows each line."
         return said
     if wrong:
-        return _first_wrong(wrong)
+        return _first_wrong(wrong[0])
     if all(each.earned for each in reached.values()):
         return "Every milestone is reached."
     if unread := [each.line for each in marked if each.mark == UNREAD]:
@@ -61,9 +62,9 @@ def typeset(
         shown = [rf"$\displaystyle {formulas}$"] if formulas else []
         rows.append(f"| {line} | {SIGNS[mark]} | {'&emsp;'.join([*shown, *notes])} |")
     paragraphs = ["\n".join(rows)]
-    wrong = [step for each in marked for step in each.steps if step.mark == WRONG]
+    wrong = wrong_steps(marked)
     if wrong and with_slip:
-        paragraphs.append(_first_wrong(wrong))
+        paragraphs.append(_first_wrong(wrong[0]))
     if restore_backslashes(text) != text:
         paragraphs.append(
             'Put an `r` before the string, as in `r"""`, or Python changes its backslashes.'
@@ -79,8 +80,7 @@ def typeset(
     )
 
 
-def _first_wrong(wrong: list[Step]) -> str:
-    step = min(wrong, key=lambda step: step.line)
+def _first_wrong(step: Step) -> str:
     start = f"**Line {step.line} is the first wrong one"
     if step.claim.relation in "<>":
         return f"{start}.** That inequality doesn't hold. Try it on a few numbers."
@@ -88,11 +88,10 @@ def _first_wrong(wrong: list[Step]) -> str:
         return f"{start}.** A maximum needn't lie where the derivative is 0. Sketch the curve."
     if step.slip is None:
         return f"{start}.** {_what_next(step)}"
+    end = "" if step.slip.advice.endswith("?") else "."
     if step.slip.term is None:
-        return f"{start}:** {step.slip.advice}."
-    return rf"{start},** in $\displaystyle {latex(step.slip.term)}$: {step.slip.advice}" + "." * (
-        step.slip.advice[-1] != "?"
-    )
+        return f"{start}:** {step.slip.advice}{end}"
+    return rf"{start},** in $\displaystyle {latex(step.slip.term)}$: {step.slip.advice}{end}"
 
 
 def _what_next(step: Step) -> str:

@@ -50,7 +50,7 @@ TERM = Slip("a wrong or missing term", "one term is wrong or missing")
 
 def find_slip(claim: Claim, beliefs: Beliefs) -> Slip | None:
     """Return None if the claim is further from the truth than one term or factor."""
-    has_optimum = "optimum" in claim.head.kinds | claim.side.kinds
+    has_optimum = "optimum" in claim.kinds
     tried, most = set(), MOST_CHANGES_TO_AN_OPTIMUM if has_optimum else MOST_CHANGES
     for slip, term, changed in _changes(claim, beliefs):
         if (key := changed.head.key + changed.side.key) not in tried:
@@ -204,8 +204,6 @@ def _missing_term(claim: Claim, beliefs: Beliefs) -> Slip | None:
     for name in beliefs.problem.parameters:
         at = points.symbols[name]
         for shape in [np.log(np.abs(at)), *(at**power for power in (-4, -3, -2, -1, 1, 2))]:
-            if values.differ_by_both(head - side, shape) or values.differ_by_both(
-                side - head, shape
-            ):
+            if any(values.differ_by_both(gap, shape) for gap in (head - side, side - head)):
                 return TERM
     return None

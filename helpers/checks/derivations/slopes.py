@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from helpers.checks.derivations.formulas import Formula, Unreadable, made
-from helpers.checks.derivations.statements import CLOSING, OPENING, Token
+from helpers.checks.derivations.statements import OPENING, Token
 
 if TYPE_CHECKING:
     from helpers.checks.derivations.grammar import Reader
@@ -13,11 +13,9 @@ BREAK = Token("sign", "break")  # ends the variable of a derivative that was a \
 
 def derivative(reader: "Reader") -> Formula:
     order = _order(reader)
-    body = (
-        None
-        if reader.peek().text == "/"
-        else reader.term(lambda: reader.peek().text == "/" and reader.peek(1).text == "d")
-    )
+    body = None  # in d/dmu (...), it comes last
+    if reader.peek().text != "/":
+        body = reader.term(lambda: reader.peek().text == "/" and reader.peek(1).text == "d")
     reader.expect("/")
     variables: list[Formula] = []
     while reader.accept("d") and len(variables) < order:
@@ -77,7 +75,7 @@ def derivatives_in_line(tokens: list[Token]) -> list[Token]:
 def _closing(tokens: list[Token], opening: int) -> int:
     depth = 0
     for position in range(opening, len(tokens)):
-        depth += (tokens[position].text in OPENING) - (tokens[position].text in CLOSING)
+        depth += tokens[position].nesting
         if depth == 0:
             return position
     return len(tokens)

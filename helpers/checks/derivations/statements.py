@@ -22,7 +22,8 @@ FUNCTIONS |= {"sign": "sign", "sgn": "sign", "sigmoid": "sigmoid", "expit": "sig
 FUNCTIONS |= {"factorial": "factorial", "fact": "factorial", "med": "median"}
 KEYWORDS = {"sum": "sum", "prod": "prod", "product": "prod", "frac": "frac", "partial": "d"}
 KEYWORDS |= {"d": "d", "argmax": "argmax", "argmin": "argmin", "diff": "diff"}
-CONSTANTS = ("C", "c", "K", "k", "Z", "const", "constant", "constants", "consts", "cst")
+CONSTANT_WORDS = ("const", "constant", "constants", "consts", "cst")
+CONSTANTS = ("C", "c", "K", "k", "Z", *CONSTANT_WORDS)
 # One of these is prose even by itself. Any other single word may be a misspelt symbol.
 ENGLISH = """also an and as at by can check define finally for from get gives giving hence ie if in
     is let maximum minimum next now of ok or pass qed result set setting similarly simplify since
@@ -44,7 +45,12 @@ class Token(NamedTuple):
     kind: str  # number, name, function, keyword, word or sign
     text: str
     below: tuple[str, ...] = ()  # a name's subscripts
-    spaced: bool = False
+    spaced: bool = False  # a space stands before it
+
+    @property
+    def nesting(self) -> int:
+        """Return 1 if it opens a bracket, -1 if it closes one, and else 0."""
+        return (self.text in OPENING) - (self.text in CLOSING)
 
 
 @dataclass
@@ -184,9 +190,8 @@ def _pieces(word: str, is_name: Callable[[str], bool], first: bool = True) -> li
         piece, rest = word[:length], word[length:]
         is_whole = first and not rest
         is_known = is_name(piece) or piece in FUNCTIONS or piece in ("pi", "hat", "bar", "sum")
-        is_known |= (piece == "d" and (first or len(rest) > 1)) or (
-            piece in "ie" and not rest and not first
-        )
+        is_known |= piece == "d" and (first or len(rest) > 1)  # of a derivative
+        is_known |= piece in "ie" and not rest and not first  # an index, or Euler's number
         is_known |= is_whole and (piece.lower() in {*KEYWORDS, *FUNCTIONS} or piece in CONSTANTS)
         later = _pieces(rest, is_name, False) if is_known and rest else []
         if later or (is_known and not rest):
@@ -204,7 +209,7 @@ def _with_prose_marked(tokens: list[Token]) -> list[Token]:
         has_no_argument = after.kind == "word" or after.text in (";", ":", ",", ".", ")", "=")
         is_idle = token.kind in ("function", "keyword") and has_no_argument
         is_hyphen = token.text in "-'" and not token.spaced and "word" in (before.kind, after.kind)
-        is_named_in_prose = token.text in CONSTANTS[5:] and before.kind == "word"
+        is_named_in_prose = token.text in CONSTANT_WORDS and before.kind == "word"
         if is_idle or (is_hyphen and not after.spaced) or is_named_in_prose:
             tokens[index] = token._replace(kind="word")
     return tokens
@@ -229,22 +234,17 @@ def _fragments(tokens: list[Token]) -> list[tuple[list[Token], str]]:
         after = runs[index + 1][1] if index + 1 < len(runs) else []
         pieces = _split(run, (";", ",", ":", "."))
         if before and pieces[0] and pieces[0][0].text in RELATIONS and _odd_word(before[-1:]):
-            pieces[0] = (
-                [] if pieces[0][1:] and pieces[0][1].text == "0" else [before[-1], *pieces[0]]
-            )
-        if (
-            after
-            and not _odd_word(after)
-            and [t.text for t in pieces[-1][-2:]] in (["+", "("], ["+"])
-        ):
-            pieces[-1][-1:] = [Token("name", "C")]
-        elif after and not _odd_word(after) and pieces[-1][-1:] and pieces[-1][-1].text == "+":
-            pieces[-1].append(Token("name", "C"))  # "+ terms without a"
+            is_remark = [token.text for token in pieces[0][1:2]] == ["0"]  # "set the slope = 0"
+            pieces[0] = [] if is_remark else [before[-1], *pieces[0]]
+        if after and not _odd_word(after):  # "+ terms without a", perhaps in brackets, is + C
+            ending = [token.text for token in pieces[-1][-2:]]
+            if ending in (["+", "("], ["+"]):
+                pieces[-1][-1] = Token("name", "C")
+            elif ending[-1:] == ["+"]:
+                pieces[-1].append(Token("name", "C"))
         is_call = index + 2 < len(runs) and runs[index + 2][1][0].text in OPENING
-        if (
-            after and not is_call and len(pieces[-1]) == 2 and pieces[-1][1].text == "="
-        ):  # "s = the spread"
-            pieces[-1] = []
+        if after and not is_call and len(pieces[-1]) == 2 and pieces[-1][1].text == "=":
+            pieces[-1] = []  # "s = the spread" is no equation
         for position, piece in enumerate(pieces):
             beside = _odd_word(before) if position == 0 and index > 1 else ""
             is_last = position == len(pieces) - 1 and piece and piece[-1].text != "("
@@ -253,6 +253,7 @@ def _fragments(tokens: list[Token]) -> list[tuple[list[Token], str]]:
 
 
 def _odd_word(run: list[Token]) -> str:
+    """Return a word that stands alone and isn't common English: it may be a misspelt symbol."""
     return run[0].text if len(run) == 1 and run[0].text.lower() not in ENGLISH.split() else ""
 
 
@@ -261,7 +262,7 @@ def _split(tokens: list[Token], at: tuple[str, ...]) -> list[list[Token]]:
     pieces: list[list[Token]] = [[]]
     depth = 0
     for token in tokens:
-        depth = max(0, depth + (token.text in OPENING) - (token.text in CLOSING))
+        depth = max(0, depth + token.nesting)
         if depth == 0 and token.text in at:
             pieces.append([])
         else:
@@ -282,6 +283,7 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
 
 
 def _add(statements: list[Statement], line: int, tokens: list[Token], beside: str) -> None:
+    """Add a statement, or join these tokens to the last one if a formula runs over two lines."""
     last = statements[-1] if statements else None
     has_relation = any(token.text in RELATIONS for token in tokens)
     if any(token.text == "~" for token in tokens):  # "is distributed as", or "is about"

@@ -24,13 +24,8 @@ def symbol(reader: "Reader", token: Token) -> Formula:
         return made("call", reader.group(), value="sigmoid")
     if token.text in ("N", "Normal") and reader.separators() == 2:  # a density, N(x; mean, spread)
         x, mean, spread = reader.arguments(3)
-        return made(
-            "call",
-            x,
-            mean,
-            spread if reader.choose(2) else made("call", spread, value="sqrt"),
-            value="normal",
-        )
+        sd = spread if reader.choose(2) else made("call", spread, value="sqrt")
+        return made("call", x, mean, sd, value="normal")
     primes = 0
     while reader.accept("'"):
         primes += 1

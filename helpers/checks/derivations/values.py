@@ -142,21 +142,16 @@ class Points:
                 return values[0] / values[1]
             case "power":
                 return values[0] ** values[1]
-        return (
-            ELEMENTWISE[name](*values)
-            if name in ELEMENTWISE
-            else self._over_samples(name or kind, values[0])
-        )
+        if name in ELEMENTWISE:
+            return ELEMENTWISE[name](*values)
+        return self._over_samples(name or kind, values[0])
 
     def _over_samples(self, how: str, values: Array) -> Array:
-        if self.is_sample is None:
-            if how not in ("total", "mean"):
-                return (
-                    np.prod([values], axis=0) ** self.symbols["N"]
-                    if how == "product"
-                    else values * np.nan
-                )
-            return values * self.symbols["N"] if how == "total" else values
+        if self.is_sample is None:  # inside an expectation, one sample stands for all
+            count = self.symbols["N"]
+            if how == "product":
+                return values**count
+            return values * {"total": count, "mean": 1}.get(how, np.nan)
         broken = np.isnan(values).any(axis=1, keepdims=True)
         real = np.where(self.is_sample, np.where(broken, 0, values), np.nan)
         return np.where(broken, np.nan, OVER_SAMPLES[how](real, axis=1, keepdims=True))
