@@ -126,6 +126,46 @@ def test_an_author_needs_about_ten_lines():
     assert steps.try_on("lambda_hat = 1/xbar").line == 1
 
 
+def energy_steps(**changes):
+    problem = {
+        "parameters": {"v": (1.0, 3.0), "theta": (0.2, 1.2)},
+        "known": {"m": (1.0, 3.0)},
+        "quantities": {"E": "m (v cos(theta))^2 / 2"},
+        "milestones": {"energy": Milestone("E", "the energy")},
+    }
+    return Derivation("energy_steps", **(problem | changes))
+
+
+@pytest.mark.parametrize(
+    ("text", "state", "line"),
+    [
+        (r"E = \frac12 m v^2 (1 - (\sin\theta)^2)", RIGHT, None),
+        ("E = 5e-1 * m * v**2 / (1 + np.tan(theta)**2)", RIGHT, None),
+        ("E = m v^2 sin(theta)^2 / 2", NOT_YET, 1),
+        ("E = E", NOT_YET, None),
+        ("W = 2 E\nE = W / 2", NOT_YET, None),
+    ],
+)
+def test_a_derivation_in_physics(text, state, line):
+    found = energy_steps().try_on(text)
+    assert (found.state, found.line, found.needs_marker) == (state, line, False)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"parameters": {}}, "at least one symbol"),
+        ({"known": {"m0": (1.0, 3.0)}}, "Spell the symbol 'm0'"),
+        ({"quantities": {"E": lambda mass, v: mass * v}}, "takes mass"),
+        ({"quantities": {"E": lambda m, v: (m * v).sum()}}, "element by element"),
+        ({"milestones": {"work": Milestone("W", "the work")}}, "own formula 'W'"),
+    ],
+)
+def test_an_authors_slip_is_named(changes, said):
+    with pytest.raises(ValueError, match=said):
+        energy_steps(**changes).try_on("E = m v")
+
+
 def test_an_estimate_need_not_come_from_a_derivative():
     steps = Derivation(
         "uniform_steps",

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 import helpers
-from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT
+from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Question
 from helpers.checks.calls import Outcome, call
 from helpers.checks.packages import IN_GRADING
 from sample_class import answers
@@ -112,8 +112,9 @@ def test_a_check_shows_its_input_and_raises_only_under_nbgrader(capsys, monkeypa
 def test_hints_come_by_number(capsys):
     question_named("fit_normal").hint(2)
     question_named("fit_normal").hint(9)
+    Question("bare", print, None, hints=[]).hint()
     said = capsys.readouterr().out
-    assert "Hint 2 of 3" in said and "has hints 1 to 3" in said
+    assert "Hint 2 of 3" in said and "has hints 1 to 3" in said and "has no hints" in said
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def _answers(step: Step, target: Formula, truth: Beliefs) -> bool:
     inner = [side.parts[0] for side in (claim.head, claim.side) if side.kind == "optimum"]
     for side in [claim.side, claim.head, *inner]:
         has_both = any(hat in side.symbols and hat[:-1] in side.symbols for hat in own_hats)
-        if is_closed(side) and not side.is_zero and not has_both:
+        if is_closed(side) and not (side.is_zero or has_both or _names(side, target)):
             for meant in _forms(target, claim, truth):
                 relation = (
                     "∝" if claim.relation == "∝" and target.meaning.kind != "derivative" else "="
@@ -88,6 +88,12 @@ def _answers(step: Step, target: Formula, truth: Beliefs) -> bool:
                 if step.beliefs.is_identity(Claim(meant, relation, side, is_loose, False, solved)):
                     return True
     return False
+
+
+def _names(formula: Formula, target: Formula) -> bool:
+    """`E = E` is no answer, even where the author gave E as a closed formula."""
+    is_target = formula.kind == target.kind == "named" and formula.value == target.value
+    return is_target or any(_names(part, target) for part in formula.parts)
 
 
 def _forms(target: Formula, claim: Claim, truth: Beliefs) -> list[Formula]:

@@ -1,5 +1,6 @@
 """An author's problem, with the random points at which its claims are tried."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,11 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checks.derivations.formulas import Formula, made
+from helpers.checks.derivations.formulas import Formula, Unreadable, made
 from helpers.checks.derivations.grammar import readings
 from helpers.checks.derivations.spelling import plain_spelling
 from helpers.checks.derivations.statements import tokens_of
-from helpers.checks.derivations.values import POINTS_PER_DATA_SET, Array, Points, Setting
+from helpers.checks.derivations.values import (
+    POINTS_PER_DATA_SET,
+    Array,
+    Points,
+    Setting,
+    symbols_of,
+)
 from helpers.checks.derivations.vocabulary import Vocabulary
 
 SAMPLE_SIZES = (3, 5, 4, 7, 6, 8)
@@ -33,9 +40,25 @@ class Problem:
     corners: Mapping[str, Callable[..., Array]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._check_symbols()
         self._estimates: dict[int, dict[str, Array]] = {}
         self._formulas: dict[str, Formula] = {}
         self.without_a_root: set[str] = set()  # the parameters that `solution` has given
+
+    def _check_symbols(self) -> None:
+        if not self.parameters:
+            raise ValueError("A derivation needs at least one symbol in `parameters`.")
+        symbols = ["N", *self.data, *self.parameters, *self.known]
+        for name in symbols:
+            if not re.fullmatch("[A-Za-z]+(_[A-Za-z0-9]+)*", name):
+                raise ValueError(f"Spell the symbol {name!r} in ASCII letters, like mu or v_0.")
+        for name, quantity in self.quantities.items():
+            for argument in symbols_of(quantity) if callable(quantity) else []:
+                if argument not in symbols:
+                    raise ValueError(
+                        f"The quantity {name} takes {argument}, "
+                        "which isn't in `data`, `parameters` or `known`."
+                    )
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -149,4 +172,7 @@ def _draw(random: np.random.RandomState, ends: tuple[float, float], shape: tuple
 
 
 def _read(text: str, vocabulary: Vocabulary) -> Formula:
-    return next(readings(tokens_of(plain_spelling(text), vocabulary.is_name), vocabulary))
+    try:
+        return next(readings(tokens_of(plain_spelling(text), vocabulary.is_name), vocabulary))
+    except Unreadable as error:  # it must not pass for a student's line that can't be read
+        raise ValueError(f"The derivation's own formula {text!r} can't be read. {error}") from None

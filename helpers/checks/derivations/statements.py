@@ -20,6 +20,7 @@ FUNCTIONS |= {"ln": "log", "Gamma": "gamma", "gamma": "gamma", "psi": "digamma",
 FUNCTIONS |= {"gammaln": "gammaln", "lgamma": "gammaln", "avg": "mean", "Psi": "digamma"}
 FUNCTIONS |= {"sign": "sign", "sgn": "sign", "sigmoid": "sigmoid", "expit": "sigmoid"}
 FUNCTIONS |= {"factorial": "factorial", "fact": "factorial", "med": "median"}
+FUNCTIONS |= {"sin": "sin", "cos": "cos", "tan": "tan"}
 KEYWORDS = {"sum": "sum", "prod": "prod", "product": "prod", "frac": "frac", "partial": "d"}
 KEYWORDS |= {"d": "d", "argmax": "argmax", "argmin": "argmin", "diff": "diff"}
 CONSTANT_WORDS = ("const", "constant", "constants", "consts", "cst")
@@ -35,7 +36,7 @@ DROPS_CONSTANTS = r"(?i)const|drop|ignor|up to|omit|(?:not|n't) depend|independe
 DEFINES = r"(?:^|[;,:]|\b(?:[Ll]et|where|with|[Dd]efine))\s*\\?([A-Za-z]+)"
 DEFINES += r"(?:_\w+|\([\w\\, ]*\))?\s*=(?!\s*0\s*$)"
 TOKEN = re.compile(
-    rf"(?P<space>\s*)(?:(?P<number>\d+(?:\.\d+)?|\.\d+)"
+    rf"(?P<space>\s*)(?:(?P<number>(?:\d+(?:\.\d+)?|\.\d+)(?:e-?\d+)?)"
     rf"|(?P<name>\\?[A-Za-z]+)(?P<below>(?:_(?:{GROUP}|[A-Za-z0-9]+))*)"
     r"|(?P<other>\.\.\.|\S))"
 )

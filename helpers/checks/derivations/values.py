@@ -25,6 +25,9 @@ ELEMENTWISE: dict[str, Callable[..., Array]] = {
     "sqrt": np.sqrt,
     "abs": np.abs,
     "sign": np.sign,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
     "sigmoid": special.expit,
     "factorial": lambda n: special.gamma(n + 1),
     "gamma": special.gamma,
@@ -121,8 +124,13 @@ class Points:
                 return self._work_out(parts[0])
             case "quantity":
                 function = self.setting.functions[name]
-                arguments = inspect.signature(function).parameters  # `lambda_` for λ
-                return function(*(self.symbols[each.rstrip("_")] for each in arguments))
+                value = function(*(self.symbols[each] for each in symbols_of(function)))
+                if np.ndim(value) != 2:
+                    raise ValueError(
+                        f"The quantity {name} must work element by element, as np.exp does. "
+                        'To add it up, name a formula such as "sum(r)" as another quantity.'
+                    )
+                return value
             case "derivative":
                 (variable,) = parts[1].symbols & self.setting.ranges.keys()
                 return self._slope(parts[0], variable) / self._slope(parts[1], variable)
@@ -205,6 +213,11 @@ class Points:
         symbols = {name: np.repeat(value, count, axis=0) for name, value in self.symbols.items()}
         is_sample = None if self.is_sample is None else np.repeat(self.is_sample, count, axis=0)
         return replace(self, symbols=symbols, is_sample=is_sample)
+
+
+def symbols_of(function: Callable) -> list[str]:
+    """Return the symbols that a quantity's arguments stand for, such as λ for `lambda_`."""
+    return [argument.rstrip("_") for argument in inspect.signature(function).parameters]
 
 
 def equal(a: Array, b: Array, size: Array | float = 0) -> bool:
