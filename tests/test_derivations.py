@@ -158,12 +158,17 @@ def test_a_derivation_in_physics(text, state, line):
         ({"known": {"m0": (1.0, 3.0)}}, "Spell the symbol 'm0'"),
         ({"quantities": {"E": lambda mass, v: mass * v}}, "takes mass"),
         ({"quantities": {"E": lambda m, v: (m * v).sum()}}, "element by element"),
-        ({"milestones": {"work": Milestone("W", "the work")}}, "own formula 'W'"),
+        ({"objective": "W"}, "own formula 'W'"),
     ],
 )
 def test_an_authors_slip_is_named(changes, said):
     with pytest.raises(ValueError, match=said):
         energy_steps(**changes).try_on("E = m v")
+
+
+def test_a_misspelt_milestone_shows_when_the_test_cells_are_read():
+    with pytest.raises(ValueError, match="own formula 'W'"):
+        energy_steps(milestones={"work": Milestone("W", "the work")}).cases(milestone="work")
 
 
 def test_an_estimate_need_not_come_from_a_derivative():

@@ -30,6 +30,8 @@ class Derivation(BaseQuestion):
     def cases(self, seed: int = 0, milestone: str = "") -> list[Case]:
         if milestone and milestone not in self.milestones:
             raise ValueError(f"{self.name} has the milestones {', '.join(self.milestones)}.")
+        for each in self.milestones.values():  # an author's slip shows here, before any marking
+            each.targets(self.problem)
         return [{"seed": seed, "milestone": milestone}]
 
     def verdict(self, call_on: CallOn, cases: Sequence[Case]) -> Verdict:

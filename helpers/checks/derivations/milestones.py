@@ -14,12 +14,18 @@ from helpers.checks.derivations.marking import (
     is_closed,
     solved_for,
 )
+from helpers.checks.derivations.problem import Problem
 
 
 @dataclass(frozen=True)
 class Milestone:
     formula: str  # such as "dl/dmu" or "mu_hat". Join several with " and " or with " or "
     description: str  # such as "the estimate of $\\mu$"
+
+    def targets(self, problem: Problem) -> list[list[Formula]]:
+        """Return a list for each part that "and" joins. Any formula in a list will do for it."""
+        parts = self.formula.split(" and ")
+        return [[problem.read(text) for text in part.split(" or ")] for part in parts]
 
 
 @dataclass(frozen=True)
@@ -33,13 +39,8 @@ class Progress:
 def progress(
     milestones: dict[str, Milestone], marked: list[Marked], truth: Beliefs
 ) -> dict[str, Progress]:
-    problem = truth.problem
     steps = [step for statement in marked for step in statement.steps]
-    # For each milestone, a list for each part that "and" joins: its formulas, and their answers.
-    targets = {
-        key: [[problem.read(f) for f in part.split(" or ")] for part in each.formula.split(" and ")]
-        for key, each in milestones.items()
-    }
+    targets = {key: each.targets(truth.problem) for key, each in milestones.items()}
     answers = {
         key: [[s for s in steps if any(_answers(s, t, truth) for t in any_of)] for any_of in all_of]
         for key, all_of in targets.items()
