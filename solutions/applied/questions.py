@@ -73,6 +73,10 @@ def known_routes(random: RandomState) -> list[Case]:
     return cases
 
 
+def nearest(value: float, options: Array) -> float:
+    return options[np.abs(options - value).argmin()]
+
+
 @question(
     known_routes,
     hints=[
@@ -84,18 +88,15 @@ def known_routes(random: RandomState) -> list[Case]:
 )
 def learn_prior(result: Any, rides: Array) -> None:
     found = array(result, 3, "three numbers, `m, sigma_a, sigma_x`")
-    means, variances = np.array([stats.norm.fit(route) for route in rides]).T ** [[1], [2]]
+    means, spreads = np.array([stats.norm.fit(route) for route in rides]).T
     m, sigma_a = stats.norm.fit(means)
     sigma_x = stats.norm.fit(rides - means[:, None])[1]
     # With hundreds of routes the divisor makes no difference, so N − 1 will do too.
-    routes, count = (np.sqrt([1, size / (size - 1)]) for size in rides.shape)
-    a, x = (
-        factors[np.abs(sigma * factors - value).argmin()]
-        for value, sigma, factors in [(found[1], sigma_a, routes), (found[2], sigma_x, count)]
-    )
+    a_factors, x_factors = (np.sqrt([1, size / (size - 1)]) for size in rides.shape)
+    right = m, nearest(found[1], sigma_a * a_factors), nearest(found[2], sigma_x * x_factors)
     everything = rides.std(), rides.std(ddof=1)
     known: list[tuple[Any, str, str]] = []
-    for a_factor, x_factor in zip(routes, count, strict=True):
+    for a_factor, x_factor in zip(a_factors, x_factors, strict=True):
         between_routes, within = sigma_a * a_factor, sigma_x * x_factor
         for spread in everything:
             known += [
@@ -114,7 +115,7 @@ def learn_prior(result: Any, rides: Array) -> None:
             ]
         known += [
             (
-                (m, between_routes, np.sqrt(variances).mean() * x_factor),
+                (m, between_routes, spreads.mean() * x_factor),
                 "averaged standard deviations",
                 "Nearly. You average the routes' standard deviations. Average the squares, and "
                 "take the root last.",
@@ -132,7 +133,7 @@ def learn_prior(result: Any, rides: Array) -> None:
         ]
     by_column = (m, rides.mean(axis=0).std(), np.sqrt(rides.var(axis=0).mean()))
     known.append((by_column, "used the wrong axis", "A route is a *row*. Look at your `axis`."))
-    expect(found, (m, sigma_a * a, sigma_x * x), *known)
+    expect(found, right, *known)
 
 
 route_steps = Derivation(
@@ -168,11 +169,11 @@ def timed_routes(random: RandomState) -> list[Case]:
 
 
 def posterior_peaks(xbar: Array, n: int, m: float, sigma_a: float, sigma_x: float) -> Array:
-    def surprise(a: float, mean: float) -> float:
+    def objective(a: float, mean: float) -> float:
         # As far as `a` can tell, the rides might all have lasted as long as their mean.
         return -n * stats.norm.logpdf(mean, a, sigma_x) - stats.norm.logpdf(a, m, sigma_a)
 
-    return np.array([optimize.minimize_scalar(surprise, args=(mean,)).x for mean in xbar])
+    return np.array([optimize.minimize_scalar(objective, args=(mean,)).x for mean in xbar])
 
 
 @question(
@@ -258,9 +259,8 @@ def guessing_cases(random: RandomState) -> list[Case]:
     cases = []
     for size, loss in [(5, squared), (7, absolute), (201, late_costs_more)]:
         # Lopsided, so that each loss has a best guess of its own.
-        x = between(random, 2, 6) + between(random, 6, 9) * stats.expon.ppf(
-            (np.arange(size) + 0.9) / size
-        )
+        levels = (np.arange(size) + 0.9) / size
+        x = between(random, 2, 6) + between(random, 6, 9) * stats.expon.ppf(levels)
         guesses = np.arange(1, 60, 0.5)
         cases.append({"x": random.permutation(x).round(), "guesses": guesses, "loss": loss})
     return cases

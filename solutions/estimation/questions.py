@@ -300,6 +300,8 @@ PLOT_HINTS = [
     "`ax.hist` draws counts unless you ask it for a density. Read about its `density` option.",
     "For a curve, make a grid with `np.linspace`, and `ax.plot` the grid against the density.",
 ]
+# The words by which a label may name what the x axis measures, and what the y axis does.
+HISTOGRAM_WORDS = "durat|minute|time", "densit|probab|pdf|freq"
 
 
 def normal_plot_cases(random: RandomState) -> list[Case]:
@@ -317,7 +319,7 @@ def plot_normal_fit(result: Any, x: Array, mu: float, sigma: float) -> None:
         advice = "Your curve is too wide: SciPy's `scale` is sigma itself, not the variance."
         raise Mistake("mixed up sigma and the variance", advice)
     plot.expect_curve(lambda grid: stats.norm.pdf(grid, mu, sigma), x, "the normal density")
-    plot.expect_labels()
+    plot.expect_labels(words=HISTOGRAM_WORDS)
 
 
 # 3.2 The Rayleigh distribution
@@ -507,7 +509,7 @@ def expect_fits(plot: Plot, x: Array, models: dict[str, Any]) -> None:
                 advice = "A curve dips below 0. The Rayleigh is 0 for x < 0."
                 raise Mistake("drew a negative density", advice)
         plot.expect_curve(model.pdf, x, CURVE_NAMES[words])
-    plot.expect_labels()
+    plot.expect_labels(words=HISTOGRAM_WORDS)
     plot.expect_legend(curves)
 
 
@@ -943,10 +945,10 @@ def toy_cases(random: RandomState) -> list[Case]:
 
 
 def posterior_peak(x: Array, sigma_x: float, sigma_a: float) -> float:
-    def surprise(a: float) -> float:
+    def objective(a: float) -> float:
         return -stats.norm.logpdf(x, a, sigma_x).sum() - stats.norm.logpdf(a, 0, sigma_a)
 
-    return optimize.minimize_scalar(surprise, bounds=(-1e3, 1e3)).x
+    return optimize.minimize_scalar(objective, bounds=(-1e3, 1e3)).x
 
 
 @question(
@@ -1173,9 +1175,17 @@ def plot_prior_widths(
     for name, level in [("mle", mle), ("truth", truth)]:
         if not plot.has_line("y", level):
             raise Mistake("left out a reference line", f"There is no level line at `{name}`.")
-    plot.expect_labels()
-    levels = {r"mle|\bml\b|likel|mean": plot.lines_at("y", mle), "tru": plot.lines_at("y", truth)}
-    plot.expect_legend(levels | ({"map": rising} if len(plot.drawn["legend"]) > 2 else {}))
+    at_mle, at_truth = plot.lines_at("y", mle), plot.lines_at("y", truth)
+    if plot.look_alike(at_mle, at_truth):
+        advice = (
+            "The two level lines look the same. Give each a `color` or a `linestyle` of its own."
+        )
+        raise Mistake("drew two lines alike", advice)
+    plot.expect_labels(words=("width|sigma|σ", r"estimat|map|hat\b"))
+    in_legend = {r"mle|\bml\b|likel|sample mean": at_mle, "tru": at_truth}
+    if len(plot.drawn["legend"]) > 2:  # the only curve may do without an entry
+        in_legend["map"] = rising
+    plot.expect_legend(in_legend)
 
 
 def error_cases(random: RandomState) -> list[Case]:

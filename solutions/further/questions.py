@@ -295,7 +295,7 @@ def plot_qq(result: Any, x: Array, model: Any) -> None:
         raise Mistake("left out a reference line", "Add the diagonal, where a perfect fit lies.")
     if not any(across.min() < np.median(x) < across.max() for across in diagonals):
         raise Mistake("drew too little of the diagonal", "Let the diagonal run past the points.")
-    plot.expect_labels()
+    plot.expect_labels(words=("model|theor|expect|fitted", "data|observ|sample|empiric"))
 
 
 left_tail = Concept(
@@ -595,9 +595,8 @@ def resampling_law(x: Array, statistic: Callable, size: int) -> Callable[[Array]
     if statistic is largest:
         return lambda value: (x <= value[:, None]).mean(axis=1) ** size
     chances = (np.polynomial.Polynomial(np.bincount(x.astype(int)) / len(x)) ** size).coef
-    return lambda value: np.append(0, chances.cumsum())[
-        np.searchsorted(np.arange(len(chances)) / size, value)
-    ]
+    means, below = np.arange(len(chances)) / size, np.append(0, chances.cumsum())
+    return lambda value: below[np.searchsorted(means, value)]
 
 
 @question(
@@ -660,7 +659,7 @@ def plot_interval(result: Any, estimates: Array, level: float) -> None:
             advice = "Your lines stand at the two shares. Which *estimates* have those below them?"
             raise Mistake("drew the shares, not their quantiles", advice)
         raise Mistake("", "Two upright lines should enclose the central `level` of the estimates.")
-    plot.expect_labels()
+    plot.expect_labels(words=("estimat|minute", "densit|probab|pdf|freq"))
 
 
 small_coverage = Concept(
@@ -776,10 +775,10 @@ def beta_cases(random: RandomState) -> list[Case]:
 )
 def map_share(result: Any, k: int, n: int, alpha: int, beta: int) -> None:
     def peak(alpha: int, beta: int) -> float:
-        def surprise(q: float) -> float:
+        def objective(q: float) -> float:
             return -stats.binom.logpmf(k, n, q) - stats.beta.logpdf(q, alpha, beta)
 
-        return optimize.minimize_scalar(surprise, bounds=(0, 1)).x
+        return optimize.minimize_scalar(objective, bounds=(0, 1)).x
 
     def posterior_median() -> float:
         grid = np.linspace(0, 1, 4001)
