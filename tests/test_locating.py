@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from helpers.checks import NOT_ATTEMPTED, NOT_YET, RIGHT, Concept, question
 from helpers.judging import Mistake, expect
+from helpers.judging_plots import Plot
+from helpers.plain import describe
 from sample_class import answers
 from sample_class.functions import function, question_named
 
@@ -119,6 +122,27 @@ def test_a_legend_entry_must_belong_to_its_curve():
 
 
 @pytest.mark.parametrize(
+    ("lines", "alike"),
+    [
+        ("ax.axhline(1); ax.axhline(2)", True),
+        ("ax.axhline(1, c='r', ls='--'); ax.hlines(2, 0, 1, 'red', 'dashed')", True),
+        ("ax.hlines([1, 2], 0, 1)", True),
+        ("ax.hlines([1, 2], 0, 1, ['r', 'g'])", False),
+        ("ax.axhline(1); ax.axhline(2, ls=':')", False),
+        ("ax.axhline(1, dashes=(1, 1)); ax.axhline(2, dashes=(6, 2))", False),
+        ("ax.axhline(1); ax.axhline(2, lw=4)", False),
+        ("ax.axhline(1); ax.axhline(2, alpha=0.3)", False),
+        ("ax.axhline(1, marker='o'); ax.axhline(2, marker='x')", False),
+    ],
+)
+def test_lines_are_alike_only_if_nothing_tells_them_apart(lines, alike):
+    ax = Figure().subplots()
+    exec(lines, {"ax": ax})
+    plot = Plot(describe(ax))
+    assert plot.look_alike(plot.lines_at("y", 1), plot.lines_at("y", 2)) == alike
+
+
+@pytest.mark.parametrize(
     ("curve", "mistake"),
     [
         ("stats.norm.pdf(g, mu + 3, sigma)", "shifted the curve"),
@@ -138,6 +162,40 @@ def test_expect_checks_type_shape_and_size(found, right):
     with pytest.raises(Mistake):
         expect(found, right)
     expect(right, right)
+
+
+@pytest.mark.parametrize(
+    ("result", "right", "state"),
+    [
+        (set("hello world"), set("hello world"), RIGHT),
+        (frozenset("hello world"), sorted(set("hello world")), RIGHT),
+        (["a", "a"], {"a", "b"}, NOT_YET),
+        ({"a": 1, "b": 2}.keys(), ["a", "b"], RIGHT),
+        ({"a": 1, "b": 2}.values(), [1, 2], RIGHT),
+        ({"a": 1.001}, {"a": 1.0}, RIGHT),
+        ({"a": 1.1}, {"a": 1.0}, NOT_YET),
+    ],
+)
+def test_containers_are_compared_by_their_items(result, right, state):
+    @question()
+    def value(found):
+        expect(found, right, tolerance=0.01)
+
+    assert value.try_on(result).state == state
+
+
+@pytest.mark.parametrize("name", ["n", "x"])
+@pytest.mark.parametrize("argument", ["text", [[1], [2, 3]], np.ones(3), {"a": 1}])
+def test_a_wrong_answer_gets_a_reply_whatever_its_arguments(name, argument):
+    @question(lambda random: [{name: argument, "k": k} for k in (2, 3)])
+    def size(result, k, **given):
+        expect(result, k**3 + 0.123)
+
+    def answer(given, k, *, shift=0.5):
+        return 7 * k + len(given) + shift
+
+    found = size.try_on(answer)
+    assert (found.state, found.line) == (NOT_YET, None)
 
 
 @pytest.mark.parametrize("name", answers.RIGHT)

@@ -1,6 +1,7 @@
 """Which milestones a marked derivation has earned. One slip costs one milestone."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from helpers.checks.derivations.claims import Beliefs, Claim, differentiated_by
 from helpers.checks.derivations.formulas import Formula, made
@@ -13,12 +14,18 @@ from helpers.checks.derivations.marking import (
     is_closed,
     solved_for,
 )
+from helpers.checks.derivations.problem import Problem
 
 
 @dataclass(frozen=True)
 class Milestone:
     formula: str  # such as "dl/dmu" or "mu_hat". Join several with " and " or with " or "
     description: str  # such as "the estimate of $\\mu$"
+
+    def targets(self, problem: Problem) -> list[list[Formula]]:
+        """Return a list for each part that "and" joins. Any formula in a list will do for it."""
+        parts = self.formula.split(" and ")
+        return [[problem.read(text) for text in part.split(" or ")] for part in parts]
 
 
 @dataclass(frozen=True)
@@ -32,32 +39,21 @@ class Progress:
 def progress(
     milestones: dict[str, Milestone], marked: list[Marked], truth: Beliefs
 ) -> dict[str, Progress]:
-    problem = truth.problem
     steps = [step for statement in marked for step in statement.steps]
-    targets = {
-        key: [[problem.read(f) for f in part.split(" or ")] for part in each.formula.split(" and ")]
-        for key, each in milestones.items()
-    }
+    targets = {key: each.targets(truth.problem) for key, each in milestones.items()}
     answers = {
         key: [[s for s in steps if any(_answers(s, t, truth) for t in any_of)] for any_of in all_of]
         for key, all_of in targets.items()
     }
+    # A wrong step costs the milestone that it is about, or else the next one that is answered.
     lost: dict[str, Step] = {}
     for position, step in enumerate(steps):
-        if step.mark == WRONG:
-            own = (
-                k
-                for k in targets
-                if any(_is_about(step, t, truth) for ts in targets[k] for t in ts)
-            )
-            later = (
-                k
-                for s in steps[position:]
-                for k in targets
-                if any(s in found for found in answers[k])
-            )
-            if key := next(own, None) or next(later, None):
-                lost.setdefault(key, step)
+        if step.mark != WRONG:
+            continue
+        own = (k for k in targets if any(_is_about(step, t, truth) for t in chain(*targets[k])))
+        later = (k for s in steps[position:] for k in targets if s in chain(*answers[k]))
+        if key := next(own, None) or next(later, None):
+            lost.setdefault(key, step)
 
     found = {}
     for key, groups in answers.items():
@@ -83,7 +79,7 @@ def _answers(step: Step, target: Formula, truth: Beliefs) -> bool:
     inner = [side.parts[0] for side in (claim.head, claim.side) if side.kind == "optimum"]
     for side in [claim.side, claim.head, *inner]:
         has_both = any(hat in side.symbols and hat[:-1] in side.symbols for hat in own_hats)
-        if is_closed(side) and not side.is_zero and not has_both:
+        if is_closed(side) and not (side.is_zero or has_both or _names(side, target)):
             for meant in _forms(target, claim, truth):
                 relation = (
                     "∝" if claim.relation == "∝" and target.meaning.kind != "derivative" else "="
@@ -93,6 +89,12 @@ def _answers(step: Step, target: Formula, truth: Beliefs) -> bool:
                 if step.beliefs.is_identity(Claim(meant, relation, side, is_loose, False, solved)):
                     return True
     return False
+
+
+def _names(formula: Formula, target: Formula) -> bool:
+    """`E = E` is no answer, even where the author gave E as a closed formula."""
+    is_target = formula.kind == target.kind == "named" and formula.value == target.value
+    return is_target or any(_names(part, target) for part in formula.parts)
 
 
 def _forms(target: Formula, claim: Claim, truth: Beliefs) -> list[Formula]:

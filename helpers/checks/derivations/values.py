@@ -25,6 +25,9 @@ ELEMENTWISE: dict[str, Callable[..., Array]] = {
     "sqrt": np.sqrt,
     "abs": np.abs,
     "sign": np.sign,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
     "sigmoid": special.expit,
     "factorial": lambda n: special.gamma(n + 1),
     "gamma": special.gamma,
@@ -121,8 +124,13 @@ class Points:
                 return self._work_out(parts[0])
             case "quantity":
                 function = self.setting.functions[name]
-                arguments = inspect.signature(function).parameters  # `lambda_` for λ
-                return function(*(self.symbols[each.rstrip("_")] for each in arguments))
+                value = function(*(self.symbols[each] for each in symbols_of(function)))
+                if np.ndim(value) != 2:
+                    raise ValueError(
+                        f"The quantity {name} must work element by element, as np.exp does. "
+                        'To add it up, name a formula such as "sum(r)" as another quantity.'
+                    )
+                return value
             case "derivative":
                 (variable,) = parts[1].symbols & self.setting.ranges.keys()
                 return self._slope(parts[0], variable) / self._slope(parts[1], variable)
@@ -142,21 +150,16 @@ class Points:
                 return values[0] / values[1]
             case "power":
                 return values[0] ** values[1]
-        return (
-            ELEMENTWISE[name](*values)
-            if name in ELEMENTWISE
-            else self._over_samples(name or kind, values[0])
-        )
+        if name in ELEMENTWISE:
+            return ELEMENTWISE[name](*values)
+        return self._over_samples(name or kind, values[0])
 
     def _over_samples(self, how: str, values: Array) -> Array:
-        if self.is_sample is None:
-            if how not in ("total", "mean"):
-                return (
-                    np.prod([values], axis=0) ** self.symbols["N"]
-                    if how == "product"
-                    else values * np.nan
-                )
-            return values * self.symbols["N"] if how == "total" else values
+        if self.is_sample is None:  # inside an expectation, one sample stands for all
+            count = self.symbols["N"]
+            if how == "product":
+                return values**count
+            return values * {"total": count, "mean": 1}.get(how, np.nan)
         broken = np.isnan(values).any(axis=1, keepdims=True)
         real = np.where(self.is_sample, np.where(broken, 0, values), np.nan)
         return np.where(broken, np.nan, OVER_SAMPLES[how](real, axis=1, keepdims=True))
@@ -210,6 +213,11 @@ class Points:
         symbols = {name: np.repeat(value, count, axis=0) for name, value in self.symbols.items()}
         is_sample = None if self.is_sample is None else np.repeat(self.is_sample, count, axis=0)
         return replace(self, symbols=symbols, is_sample=is_sample)
+
+
+def symbols_of(function: Callable) -> list[str]:
+    """Return the symbols that a quantity's arguments stand for, such as λ for `lambda_`."""
+    return [argument.rstrip("_") for argument in inspect.signature(function).parameters]
 
 
 def equal(a: Array, b: Array, size: Array | float = 0) -> bool:
