@@ -96,6 +96,8 @@ def test_a_harmless_global_isnt_blamed():
     [
         ("fit_normal", "best = helpers.fit('normal', x)\nreturn best.mean(), best.std()"),
         ("fit_rayleigh", "from helpers import fit as f\nreturn f('rayleigh', x).kwds['scale']"),
+        ("fit_rayleigh", "return (lambda: helpers.fit('rayleigh', x))().kwds['scale']"),
+        ("fit_rayleigh", "return globals()['helpers'].fit('rayleigh', x).kwds['scale']"),
     ],
 )
 def test_the_courses_own_code_is_no_answer(name, body):

@@ -5,7 +5,8 @@ import zipfile
 
 import nbformat
 import pytest
-from support import ROOT, edit_source, labelled, run, workshop
+from nbformat.v4 import new_code_cell
+from support import ROOT, edit_source, hand_in, labelled, run, workshop, write_source
 
 
 def all_that_students_get(folder):
@@ -59,6 +60,19 @@ def test_an_unsound_assignment_is_refused(course, released, old, new, cause):
     assert cause in workshop(course, "release", "--assignment", "stacks", fails=True)
     name = "release/stacks/stacks.ipynb"
     assert (course / name).read_bytes() == (released / name).read_bytes()
+
+
+def test_a_judge_that_raises_is_named_with_its_line(tmp_path):
+    judge = "from helpers.checks import question\n@question()\ndef speed(result):\n    1 / 0\n"
+    hand_in(tmp_path, {"source/hw/questions.py": judge.encode()})
+    write_source(
+        tmp_path / "source/hw/hw.ipynb",
+        new_code_cell("import questions"),
+        labelled(new_code_cell("speed = 3"), "answer", solution=True),
+        labelled(new_code_cell("questions.speed.check(speed)"), "test", points=1),
+    )
+    said = workshop(tmp_path, "release", fails=True)
+    assert "the judge of speed failed: ZeroDivisionError, line 4" in said
 
 
 def test_a_model_answers_picture_stays_behind(course):

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -27,6 +27,16 @@ COURSES_OWN = {
     "helpers.fitting": "helpers",
     "helpers.generalized_gamma": "helpers",
 }
+LIBRARIES = ("math", "numpy", "scipy", "matplotlib")
+WAYS_TO_ANY_NAME = (
+    "eval",
+    "exec",
+    "globals",
+    "get_ipython",
+    "__import__",
+    "__globals__",
+    "modules",
+)
 
 
 @dataclass
@@ -75,7 +85,7 @@ def call(
         redirect_stdout(printed),
         redirect_stderr(printed),
         _own_figures() as new_figures,
-        _watching(outcome, arguments) if own_work else nullcontext(),
+        _watching(outcome, arguments) if own_work and _may_borrow(answer) else nullcontext(),
     ):
         try:
             is_value = not arguments and not callable(answer)
@@ -93,6 +103,22 @@ def call(
     outcome.printed = printed.getvalue()
     outcome.outside_data = _outside_data(answer) if explain else ""
     return outcome
+
+
+def _may_borrow(answer: Any) -> bool:
+    """Watching nearly doubles a call's time, and most answers can reach only the libraries."""
+    if not isinstance(answer, FunctionType):
+        return True
+    if answer.__closure__ or answer.__defaults__ or answer.__kwdefaults__:
+        return True
+    for op in _instructions(answer.__code__):
+        if op.opname == "LOAD_GLOBAL" and op.argval in answer.__globals__:
+            value = answer.__globals__[op.argval]
+            if not isinstance(value, ModuleType) or value.__name__.split(".")[0] not in LIBRARIES:
+                return True
+        elif op.opname == "IMPORT_NAME" or op.argval in WAYS_TO_ANY_NAME:
+            return True
+    return False
 
 
 @contextmanager
@@ -150,10 +176,15 @@ def _outside_data(answer: Callable[..., Any]) -> str:
 
 
 def globals_read(code: CodeType) -> Iterator[str]:
-    yield from (op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
+    return (op.argval for op in _instructions(code) if op.opname == "LOAD_GLOBAL")
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """Those of its inner functions too."""
+    yield from dis.get_instructions(code)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from globals_read(constant)
+            yield from _instructions(constant)
 
 
 def _explain(error: BaseException, answer: Any) -> tuple[str, int]:

@@ -21,7 +21,7 @@ from workshop.grading.doubts import JUDGE_FAILED, Doubt
 from workshop.grading.rebuilt import Part
 from workshop.grading.restarts import OutOfTime, Steps
 from workshop.grading.results import CellScore, total_points
-from workshop.grading.test_cells import Check, TestCell
+from workshop.grading.test_cells import Check, TestCell, line_in_questions
 from workshop.markup.safe_html import harmless
 from workshop.sandbox import protocol
 from workshop.sandbox.connection import RunnerLost
@@ -156,7 +156,8 @@ class Pass:
             raise
         except Exception as error:
             name = check.question.name
-            detail = f"the judge of {name} failed: {type(error).__name__}"
+            # Its message may hold the answer, and students see this.
+            detail = f"the judge of {name} failed: {type(error).__name__}{line_in_questions(error)}"
             self.run.doubts.append(Doubt(JUDGE_FAILED, detail, name))
             verdict = Verdict(NOT_YET, "The check couldn't make sense of the result.")
         return verdict

@@ -20,7 +20,8 @@ class Trials:
     def solution_failures(self, master: Master) -> dict[str, str]:
         """Say why the solution loses points, for each test on which it does."""
         run = self._solution(master)
-        errors = [f"{each.error.name}: {each.error.message}" for each in run.failures]
+        errors = [doubt.detail for doubt in run.doubts]
+        errors += [f"{each.error.name}: {each.error.message}" for each in run.failures]
         failures = {}
         for test in master.of_kind(Kind.TEST):
             if (score := run.scores[test.id]).points != test.points:

@@ -44,9 +44,15 @@ def read_test_cells(masters: list[Master]) -> dict[MasterCell, TestCell]:
         module = load_questions(folder)
         return {cell: _read(cell, module) for cell in cells}
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {f.lineno}" for f in frames if f.filename.endswith(QUESTIONS_FILE)]
-        raise WorkshopError(f"{folder / QUESTIONS_FILE}{''.join(lines[-1:])}: {error!r}") from None
+        place = f"{folder / QUESTIONS_FILE}{line_in_questions(error)}"
+        raise WorkshopError(f"{place}: {error!r}") from None
+
+
+def line_in_questions(error: Exception) -> str:
+    """Return ", line 12", or "" if the error didn't pass through the questions' file."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename.endswith(QUESTIONS_FILE)]
+    return f", line {lines[-1]}" if lines else ""
 
 
 def load_questions(folder: Path) -> ModuleType:
