@@ -6,10 +6,13 @@ import re
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
+from workshop.markup.macros import Typesetter, definitions_in
 from workshop.markup.pictures import inline_attachments, inline_files, linked_attachments
-from workshop.markup.safe_html import harmless, to_html
+from workshop.markup.safe_html import formulas_in, harmless, to_html
 from workshop.outputs import display
 
 PICTURE = {"image/png": "QUJD"}
@@ -101,6 +104,58 @@ def test_mathematics_keeps_its_meaning(text, expected, count):
 )
 def test_what_cannot_be_typeset_faithfully_shows_its_source(tex):
     assert f"<code>{tex}</code>" in to_html(f"${tex}$")
+
+
+MACROS = r"""Our notation. `$\newcommand{\R}{code}$` $\newcommand{\broken}{$
+$$
+\newcommand{\R}{\mathbb{R}}  % \newcommand{\R}{old}
+\newcommand\norm[1]{\left\| #1 \right\|} \renewcommand{\vec}{\boldsymbol}
+
+\newcommand{\E}[2][p]{E_{#1}[#2]} \def\T{^\top} \def\pair#1#2{(#1, #2)}
+\DeclareMathOperator*{\best}{best} \newcommand{\more}{n + 1} \newcommand{\rate}{\alpha}
+\newcommand{\twice}[1]{#1#1} \newcommand{\loop}{\loop}
+$$"""
+
+
+def with_macros(text):
+    return to_html(text, Typesetter(definitions_in(formulas_in(MACROS))))
+
+
+@pytest.mark.parametrize(
+    ("text", "written_out"),
+    [
+        (r"$x \in \R^n \Rightarrow y$", r"$x \in \mathbb{R}^n \Rightarrow y$"),
+        (r"$\norm{\vec x\T}$", r"$\left\| \boldsymbol x^\top \right\|$"),
+        (r"$\E{x} \E[q]{\norm y}$", r"$E_{p}[x] E_{q}[\left\| y \right\|]$"),
+        (r"$\pair a{\pair bc}$", "$(a, (b, c))$"),
+        (r"$$\best_x f$$", r"$$\operatorname*{best}_x f$$"),
+        (r"$\frac1\more \sqrt[3]\more$", r"$\frac{1}{n + 1} \sqrt[3]{n + 1}$"),
+        (r"$\twice{x\rate}$", r"$x\alpha x\alpha$"),
+        (r"So$\renewcommand{\R}{r}$ $\R$", "So $r$"),
+    ],
+)
+def test_macros_are_written_out(text, written_out):
+    assert with_macros(text) == to_html(written_out) and "<math" in with_macros(text)
+
+
+@pytest.mark.parametrize(
+    "tex",
+    [r"\loop", r"\twice{" * 40 + "x" + "}" * 40, r"\norm", r"\R \mine", r"\def\a#1.{#1} \a x."],
+)
+def test_a_macro_that_fails_shows_what_was_typed(tex):
+    html = with_macros(f"${tex}$ and $y$")
+    assert f"<code>{tex}</code>" in html and html.count("<math") == 1
+
+
+def test_the_limit_on_macros_is_for_a_whole_text():
+    formula = "$" + r"\twice{" * 10 + "x" + "}" * 10 + "$ "
+    assert 0 < with_macros(formula * 100).count("<math") < 50
+
+
+@given(st.lists(st.sampled_from([*"{}[]1x%* ", "#1", r"\def", r"\newcommand", r"\a", r"\E"])))
+def test_no_definition_breaks_the_page(tokens):
+    tex = "".join(tokens)
+    assert "after" in to_html(rf"${tex}$ $\a$ after", Typesetter(definitions_in([tex])))
 
 
 @pytest.mark.parametrize("piece", ["<div>", "<b></i>", "<table><td>", "<ul><li>"])

@@ -13,9 +13,9 @@ from workshop.gradebook.marks import Mark, read_marks, waiting
 from workshop.gradebook.rubrics import rubric_of
 from workshop.grading.answers import Answer, read_answers
 from workshop.markup.differences import compare
+from workshop.markup.macros import DEFINING
 
 pages = Blueprint("marking", __name__, url_prefix="/<assignment>/mark/<notebook>/<cell>")
-DEFINES_MACRO = (r"\newcommand", r"\renewcommand", r"\def", r"\DeclareMathOperator")
 
 
 @pages.get("/")
@@ -24,7 +24,7 @@ def page() -> str:
     return render_template(
         "marking.html",
         guide=guide_of(g.question, desk().course.config),
-        macros=[text for text in prose if any(word in text for word in DEFINES_MACRO)],
+        macros=[text for text in prose if any(word in text for word in DEFINING)],
     )
 
 

@@ -138,5 +138,6 @@ def _mathjax(name: str) -> Response:
 
 
 @lru_cache(maxsize=64)
-def _markdown(text: str) -> Markup:
+def _markdown(text: str, _macros: str = "") -> Markup:
+    """Unlike in the reports, MathJax typesets here. It takes the macros from the page."""
     return Markup(to_html(text, for_mathjax))

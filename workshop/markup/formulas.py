@@ -26,10 +26,13 @@ SPELLINGS = {
 BOX = '<mrow style="border: 1px solid; padding: 0.3em">'
 
 
-@lru_cache(maxsize=4096)
 def typeset(tex: str, block: bool) -> str:
-    mathml = _converted(tex, block) if len(tex) <= LONGEST_FORMULA else ""
-    return mathml or ("<pre>{}</pre>" if block else "<code>{}</code>").format(escape(tex.strip()))
+    return as_mathml(tex, block) or as_source(tex, block)
+
+
+def as_source(tex: str, block: bool) -> str:
+    tag = "pre" if block else "code"
+    return f"<{tag}>{escape(tex.strip())}</{tag}>"
 
 
 def for_mathjax(tex: str, block: bool) -> str:
@@ -37,11 +40,15 @@ def for_mathjax(tex: str, block: bool) -> str:
     return f'<span data-tex="{"block" if block else "inline"}">{escape(tex)}</span>'
 
 
-def _converted(tex: str, block: bool) -> str:
+@lru_cache(maxsize=4096)
+def as_mathml(tex: str, block: bool) -> str:
+    """Return "" if the formula can't be typeset faithfully."""
+    if len(tex) > LONGEST_FORMULA:
+        return ""
     environments = re.findall(r"\\begin\{([^{}]*)\}", tex)
     if not all(re.fullmatch(ENVIRONMENTS, name) for name in environments):
         return ""
-    # Macros can expand without end. A bare % hides the rest of its line.
+    # The converter would expand a macro without limit. A bare % hides the rest of its line.
     if re.search(r"\\(def|(re)?newcommand|newenv|DeclareMath)|(?<!\\)%", tex):
         return ""
     bare = re.sub(r"\\[\\{}]", "", tex)

@@ -57,6 +57,10 @@ def to_html(markdown: str, typeset: Typeset = formulas.typeset) -> str:
     )
 
 
+def formulas_in(markdown: str) -> list[str]:
+    return [tex for tex, _ in _take_out_math(markdown)[1]]
+
+
 def harmless(output: object) -> Output | None:
     """Reduce an untrusted output to its plain text, and the richest form that is safe to show."""
     kept = well_formed(output)

@@ -6,6 +6,7 @@ import re
 from workshop.course.outline import notebook_title
 from workshop.outputs import Output
 from workshop.reports.feedback_items import Feedback, Item
+from workshop.reports.rendering import macros_of
 
 
 def as_notebook(feedback: Feedback) -> bytes:
@@ -17,7 +18,8 @@ def as_notebook(feedback: Feedback) -> bytes:
     cells = [_prose(*top)]
     for master, items in feedback.notebooks.items():
         absent = "" if items else "No readable copy of this notebook was handed in."
-        cells.append(_prose(f"## {_literal(notebook_title(master))}", absent))
+        macros = f"${macros_of(master)}$" if macros_of(master) else ""
+        cells.append(_prose(f"## {_literal(notebook_title(master))}", macros, absent))
         for item in items:
             cells += _question(item)
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
@@ -31,11 +33,10 @@ def _question(item: Item) -> list[dict]:
         cells.append(_code(source, answer["outputs"]) if answer["is_code"] else _prose(source))
     if item.outputs or item.visible_test:
         cells.append(_code(item.visible_test or "# The check", item.outputs))
-    closing = [f"**The mistake:** {item.mistake}." * bool(item.mistake), item.note, *item.rubric]
-    closing = list(
-        filter(None, [*closing, item.comment and f"**Your marker says:** {item.comment}"])
-    )
-    return [*cells, _prose(*closing)] if closing else cells
+    mistake = f"**The mistake:** {item.mistake}." if item.mistake else ""
+    comment = f"**Your marker says:** {item.comment}" if item.comment else ""
+    closing = _prose(mistake, item.note, *item.rubric, comment)
+    return [*cells, closing] if closing["source"] else cells
 
 
 def _prose(*paragraphs: str) -> dict:
@@ -52,4 +53,5 @@ def _code(source: str, outputs: list[Output]) -> dict:
 
 
 def _literal(text: str) -> str:
+    """Escape all that Markdown, HTML or MathJax could take for markup."""
     return re.sub(r"[^\w .,:;'/-]|_", lambda found: f"&#{ord(found[0])};", text)

@@ -10,8 +10,10 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from workshop.course.master import Master
 from workshop.course.outline import notebook_title
-from workshop.markup.safe_html import harmless, to_html
+from workshop.markup.macros import Typesetter, definitions_in
+from workshop.markup.safe_html import formulas_in, harmless, to_html
 
 LONGEST_CODE = 20_000
 _lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
@@ -33,9 +35,16 @@ def as_points(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 2):g}"
 
 
+@lru_cache(maxsize=64)
+def macros_of(master: Master) -> str:
+    """Return the TeX that defines the macros of a notebook's prose, as students got it."""
+    prose = [cell.released.source for cell in master.cells if not cell.is_code]
+    return definitions_in([tex for text in prose for tex in formulas_in(text)])
+
+
 @lru_cache(maxsize=256)
-def _markdown(text: str) -> Markup:
-    return Markup(to_html(text))
+def _markdown(text: str, macros: str = "") -> Markup:
+    return Markup(to_html(text, Typesetter(macros)))
 
 
 def _code(source: str) -> Markup:
@@ -52,6 +61,7 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     "markdown": _markdown,
+    "macros": macros_of,
     "code": _code,
     "harmless": lambda outputs: list(filter(None, map(harmless, outputs))),
     "notebook_title": notebook_title,
