@@ -43,3 +43,9 @@ def test_the_courses_macros_are_typeset_but_not_the_model_answers(feedback):
     assert page.count("Ω") == 4 and r"\size" not in page and r"<code>\secret</code>" in page
     heading = json.loads(as_notebook(feedback))["cells"][1]["source"]
     assert heading.endswith(r"$\newcommand{\size}[0]{\Omega}$")
+
+
+def test_long_code_is_shown_to_its_end(feedback):
+    source = "x = 1\n" * 5000 + "last = '<b>'"
+    page = page_with(feedback, {"source": source, "is_code": True, "outputs": []})
+    assert "last = &#39;&lt;b&gt;&#39;" in page

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -15,7 +15,7 @@ from workshop.course.outline import notebook_title
 from workshop.markup.macros import Typesetter, definitions_in
 from workshop.markup.safe_html import formulas_in, harmless, to_html
 
-LONGEST_CODE = 20_000
+LONGEST_COLOURED = 20_000  # characters of code. Colouring more is slow
 _lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
@@ -48,7 +48,9 @@ def _markdown(text: str, macros: str = "") -> Markup:
 
 
 def _code(source: str) -> Markup:
-    return Markup(highlight(source[:LONGEST_CODE], _lexer, _formatter))
+    if len(source) > LONGEST_COLOURED:
+        return escape(source)
+    return Markup(highlight(source, _lexer, _formatter))
 
 
 templates = jinja2.Environment(
