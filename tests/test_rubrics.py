@@ -108,6 +108,11 @@ def test_comparing_loses_no_word(first, second):
     assert joined == [first.rstrip(), second.rstrip()]
 
 
+def test_a_table_of_zeros_is_compared_by_its_other_words():
+    first, second = "rows " + "0 " * 2000 + "old", "rows " + "0 , " * 1000 + "new"
+    assert [text for text, is_shared in compare(first, second)[0] if is_shared] == ["rows 0"]
+
+
 def words(chance, count):
     return " ".join("".join(chance.choices("abcdefg", k=3)) for _ in range(count))
 
