@@ -72,6 +72,11 @@ def test_the_kinds_of_rubric():
     assert faults.points([0, 2]) == 3.5 and faults.items[2].text == "rounded, or cut off"
 
 
+@pytest.mark.parametrize("most", [1 / 3, 2 / 3, 10 / 7])
+def test_full_marks_are_exactly_the_questions_points(most):
+    assert from_guide([], most).points([0]) == most == read_points(f"{most:g}", most)
+
+
 def test_our_own_guides_add_up_and_each_question_has_a_title(assignments):
     assignment = assignments["estimation"]
     for question in assignment.questions:

@@ -34,6 +34,8 @@ def read_points(text: str, most: float, least: float = 0) -> float:
     number = text.strip().replace(",", ".").replace("−", "-")
     if not re.fullmatch(r"[-+]?(\d{1,9}\.?|\d{0,9}\.\d{1,9})", number):
         raise WorkshopError(f"{text[:20]!r} is no plain number. Type one such as 0.5 or 2.")
+    if float(number) == float(f"{most:g}"):  # as the desk shows it
+        return most
     if not least <= float(number) <= most:
         raise WorkshopError(f"It is worth {most:g} points, so {float(number):g} can't be given.")
     return float(number)

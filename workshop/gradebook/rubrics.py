@@ -38,7 +38,9 @@ class Rubric:
         return sum(item.points for item in self.items if item.id in ticked)
 
     def points(self, ticked: Collection[int], adjustment: float = 0) -> float:
-        return round(min(max(0, self.sum_of(ticked) + adjustment), self.most), 6)
+        points = round(max(0, self.sum_of(ticked) + adjustment), 6)
+        # Full marks aren't rounded: 0.666667 would be out of range for a question worth 2/3.
+        return self.most if points >= round(self.most, 6) else points
 
 
 def rubric_of(gradebook: Gradebook, question: Question) -> Rubric:
