@@ -80,6 +80,11 @@ def test_canvas_columns_may_be_moved_or_lose_their_labels(tmp_path):
     assert filled(tmp_path, "canvas", moved).rows[2] == ["42", "24.00", "A", "1001"]
 
 
+def test_moodle_columns_may_be_moved(tmp_path):
+    moved = "Full name,Identifier,Grade,Maximum Grade\nÉlève 07,Participant 71,,30\n"
+    assert filled(tmp_path, "moodle", moved).rows[1][2] == "24.00"
+
+
 def test_a_translated_worksheet_needs_its_column_named(tmp_path):
     german = "ID,Name,E-Mail,Status,Bewertung,Bestwertung,Zuletzt\n" + MOODLE.partition("\n")[2]
     german = german.replace("Participant ", "Teilnehmer/in").replace("100.00", '"10,00"')
@@ -137,6 +142,17 @@ def test_a_moodle_groups_grade_goes_to_its_members(tmp_path, text, column):
     sheet = filled(tmp_path, "moodle", text, column, grades)
     assert [row[4] for row in sheet.rows[1:]] == ["12.00", "", "12.00", "5.00"]
     assert "before you upload the feedback" in sheet.remarks[-1]
+
+
+def test_groups_whose_names_differ_only_in_punctuation_stay_apart(tmp_path):
+    text = TEAMS.replace("Team A", "Team 1.1").replace("Team B", "Team 11")
+    sheet = filled(tmp_path, "moodle", text, grades=[sent("moodle", "Team 11", "5")])
+    assert [row[4] for row in sheet.rows[1:]] == ["", "12.00", "", ""]
+    roster = tmp_path / "groups.csv"
+    roster.write_text("canvas_user_id,group_name\n1001,Team 1.1\n1002,Team 11\n1003,Team 1.1")
+    team = [sent("canvas", "team11", "1003")]
+    sheet = filled(tmp_path, "canvas", CANVAS, grades=team, groups=roster)
+    assert [row[6] for row in sheet.rows[2:5]] == ["24.00", "", "24.00"]
 
 
 def test_a_groups_id_is_never_taken_for_a_participants(tmp_path):

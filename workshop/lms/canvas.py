@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from helpers.tables import find_row, simplified
@@ -104,11 +104,15 @@ class GradeSheet(Sheet):
                     f"{self.path}: a spreadsheet rounded the id {number}. Download it again."
                 )
             ids = [cell for name, cell in zip(self.header, row, strict=True) if name in ID_COLUMNS]
-            name = row[self.column("student", "lastname") or 0]
+            name = row[self.column("student", "lastname", otherwise=0)]
             people.append(
                 Person(row, name, number, ids, self._groups.get(sheets.plain_id(number), ""))
             )
         return people
+
+    def is_in_group(self, person: Person, grade: Outgoing) -> bool:
+        """A group's files bear the id of one of its members."""
+        return sheets.plain_id(person.id) == sheets.plain_id(grade.lms_id)
 
     def titles(self) -> dict[int, str]:
         titles = dict(enumerate(name.strip() for name in self.rows[0]))
@@ -128,7 +132,8 @@ class GradeSheet(Sheet):
 
     def maximum(self, row: Row, column: int) -> str | None:
         """Read the Points Possible row: it has no id, and stands above the students."""
-        for above in takewhile(lambda row: not row[self._id_column].strip(), self.rows[1:]):
+        below_header = islice(self.rows, 1, None)
+        for above in takewhile(lambda row: not row[self._id_column].strip(), below_header):
             if "pointspossible" in map(simplified, above) or re.search(r"\d", above[column]):
                 return above[column]
         return None
@@ -154,13 +159,17 @@ class GradeSheet(Sheet):
     def as_bytes(self) -> bytes:
         """Canvas reads only UTF-8, and decimal commas only between semicolons."""
         names = self.header.index("section") + 1  # it matches by id, so these may lose a letter
-        rows = [[cell.encode(errors="replace").decode() for cell in row] for row in self.rows]
-        rows[1:] = [new[:names] + old[names:] for new, old in zip(rows, self.rows, strict=True)][1:]
+        rows = [_in_utf_8(self.rows[0])]
+        rows += [_in_utf_8(row[:names]) + row[names:] for row in self.rows[1:]]
         has_decimal_commas = any(re.fullmatch(r"\d+,\d+", cell) for row in rows for cell in row)
         return sheets.as_csv(rows, ";" if self.separator != "," and has_decimal_commas else ",")
 
     def _students_rows(self) -> list[Row]:
         return [row for row in self.rows[1:] if row[self._id_column].strip()]
+
+
+def _in_utf_8(cells: Row) -> Row:
+    return [cell.encode(errors="replace").decode() for cell in cells]
 
 
 def _only_adds_fillers(title: str, assignment: str) -> bool:

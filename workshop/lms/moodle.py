@@ -50,7 +50,7 @@ class Worksheet(Sheet):
     def people(self, grades: list[Outgoing]) -> list[Person]:
         group, people = self._group_column(grades), []
         for row in self.rows[1:]:
-            if found := IDENTIFIER.search(row[self.column("identifier") or 0]):
+            if found := IDENTIFIER.search(row[self.column("identifier", otherwise=0)]):
                 cells = zip(self.header, row, strict=True)
                 ids = [cell for name, cell in cells if name in ("emailaddress", "idnumber")]
                 ids.append(found[0])  # "Participant 123"
@@ -62,7 +62,7 @@ class Worksheet(Sheet):
         """A group's id may be some participant's too. So the name must be theirs as well."""
         name, ours = simplified(person.name), simplified(grade.lms_name)
         is_blind = "identifier" in self.header and "fullname" not in self.header
-        if ours in simplified(person.row[self.column("identifier") or 0]):  # "Participant"
+        if ours in simplified(person.row[self.column("identifier", otherwise=0)]):  # "Participant"
             return True
         if person.group:  # older versions give each member a folder, "Team A-Name_id"
             return simplified(person.group) in ours if is_blind else name in ours
@@ -78,7 +78,7 @@ class Worksheet(Sheet):
 
     def maximum(self, row: Row, column: int) -> str:
         # In any language, the maximum stands right after the grade.
-        return (row + [""])[self.column("maximumgrade") or column + 1]
+        return (row + [""])[self.column("maximumgrade", otherwise=column + 1)]
 
     def advice(self, column: int, matches: list[tuple[Person, Outgoing | None]]) -> list[str]:
         return [
@@ -91,15 +91,16 @@ class Worksheet(Sheet):
 
     @cached_property
     def _name_column(self) -> int:
-        return self.column("fullname") or 1
+        return self.column("fullname", otherwise=1)
 
     def _group_column(self, grades: list[Outgoing]) -> int | None:
         """In another language, it is the column that holds the names on the submissions."""
+        if "identifier" in self.header:
+            return self.header.index("group") if "group" in self.header else None
         names = {simplified(grade.lms_name) for grade in grades if grade.lms == self.lms} - {""}
         holding_names = (
             column
             for column in range(self._name_column + 1, len(self.header))
             if any(simplified(row[column]) in names for row in self.rows[1:])
         )
-        is_english = "identifier" in self.header
-        return self.column("group") if is_english else next(holding_names, None)
+        return next(holding_names, None)

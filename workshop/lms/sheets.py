@@ -99,8 +99,12 @@ class Sheet(ABC):
     def may_match_by_id(self, person: Person, grade: Outgoing) -> bool:
         return True
 
-    def column(self, *names: str) -> int | None:
-        return next((i for i, name in enumerate(self.header) if name in names), None)
+    def is_in_group(self, person: Person, grade: Outgoing) -> bool:
+        """Tell the group that handed in from those whose names differ only in punctuation."""
+        return person.group == grade.lms_name
+
+    def column(self, *names: str, otherwise: int) -> int:
+        return next((i for i, name in enumerate(self.header) if name in names), otherwise)
 
     def fill(
         self, assignment: str, grades: list[Outgoing], possible: float, named: str | None
@@ -120,9 +124,8 @@ class Sheet(ABC):
                 filled.remarks.append(f"{person}: {reason}{stays}")
             else:
                 most = self._most_points(person.row, column)
-                person.row[column] = (
-                    f"{grade.total * (most / possible if most and possible else 1):.2f}"
-                )
+                scale = most / possible if most and possible else 1
+                person.row[column] = f"{grade.total * scale:.2f}"
                 filled.count += 1
         matched = {grade for _, found in candidates for grade in found}
         placed = {grade for _, grade in matches}
@@ -160,12 +163,15 @@ class Sheet(ABC):
     def _candidates(self, grades: list[Outgoing]) -> list[tuple[Person, list[Outgoing]]]:
         """Return each row with all the grades that may be meant for it."""
         people = self.people(grades)
-        groups = {simplified(person.group) for person in people} - {""}
+        members = defaultdict(list)
+        for person in people:
+            if simplified(person.group):
+                members[simplified(person.group)].append(person)
         by_group, by_lms_id, by_other_id = defaultdict(list), defaultdict(list), defaultdict(list)
         by_folder = defaultdict(list)
         for grade in grades:
-            if grade.lms == self.lms and simplified(grade.lms_name) in groups:
-                by_group[simplified(grade.lms_name)].append(grade)
+            if grade.lms == self.lms and simplified(grade.lms_name) in members:
+                by_group[self._group_of(grade, members[simplified(grade.lms_name)])].append(grade)
             elif grade.lms == self.lms:
                 by_lms_id[plain_id(grade.lms_id)].append(grade)
             elif grade.lms not in ("canvas", "moodle"):  # the other's numbers mean nothing here
@@ -189,9 +195,16 @@ class Sheet(ABC):
                     "that it isn't meant for."
                 )
             taken |= dict.fromkeys(own, person)
-            found = list(dict.fromkeys(own + by_group[simplified(person.group)]))
+            found = list(dict.fromkeys(own + by_group[person.group]))
             candidates.append((person, found))
         return candidates
+
+    def _group_of(self, grade: Outgoing, members: list[Person]) -> str | None:
+        """A file's name may lack the punctuation by which Team 1.1 differs from Team 11."""
+        groups = {person.group for person in members}
+        if len(groups) > 1:
+            groups = {person.group for person in members if self.is_in_group(person, grade)}
+        return groups.pop() if len(groups) == 1 else None
 
     def _most_points(self, row: Row, column: int) -> float | None:
         if (text := self.maximum(row, column)) is None:
