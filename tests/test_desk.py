@@ -15,6 +15,7 @@ from support import configure, edit_source, grades, run, workshop
 from workshop.course.folders import Course
 from workshop.desk.server import make_app
 from workshop.desk.state import Desk
+from workshop.gradebook import history
 from workshop.gradebook.store import open_gradebook
 
 pytestmark = pytest.mark.slow
@@ -227,6 +228,15 @@ def test_deciding(course, me):
     )
     me.undo_last_change()
     assert grades(course)["student_08"]["status"] == "unreadable"
+
+
+def test_undoing_an_old_acceptance_leaves_a_later_one(course, me):
+    with open_gradebook(Course(course)) as gradebook, gradebook.changing("stacks"):
+        old = history.record(
+            gradebook, "stacks", history.Author(), history.SETTLED, "", student="student_08"
+        )
+    me.decide("student_08", accept="")
+    assert "accepted again since" in me.post("undo", 422, change=old)["problem"]
 
 
 def test_dropping_a_question_or_giving_its_points(course, markers):

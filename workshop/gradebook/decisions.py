@@ -13,6 +13,7 @@ from workshop.grading.assignment import Assignment
 from workshop.grading.results import StudentResult
 
 RULINGS = {history.DROPPED: "dropped it", history.FULL_POINTS: "gave everyone its points"}
+CANNOT_BE_UNDONE = (history.UNDO, history.COPY_CHOSEN, history.FIRST_RUBRIC)
 
 
 def find_student(grades: list[StudentGrade], student: str) -> StudentGrade:
@@ -79,11 +80,7 @@ def rule(
 
 
 def can_undo(change: Change) -> bool:
-    return not change.undone and change.kind not in (
-        history.UNDO,
-        history.COPY_CHOSEN,
-        history.FIRST_RUBRIC,
-    )
+    return not change.undone and change.kind not in CANNOT_BE_UNDONE
 
 
 def undo(gradebook: Gradebook, assignment: Assignment, change: Change, author: Author) -> None:
@@ -104,6 +101,9 @@ def undo(gradebook: Gradebook, assignment: Assignment, change: Change, author: A
             draft = {"comment": change.details["comment"]}
             markers.keep_draft(gradebook, author.who, question, first.student, draft)
     elif change.kind == history.SETTLED:
+        changes = history.in_force(gradebook, assignment.name, history.SETTLED)
+        if any(each.student == change.student and each.id > change.id for each in changes):
+            raise WorkshopError("Their points have been accepted again since. Undo that first.")
         for student, result in gradebook.results(assignment.name, change.student).items():
             result.settled = None
             gradebook.save_result(assignment.name, student, result)
