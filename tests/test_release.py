@@ -5,7 +5,7 @@ import zipfile
 
 import nbformat
 import pytest
-from support import ROOT, edit_source, labelled, run, workshop
+from support import ROOT, edit_source, labelled, own_assignment, run, workshop
 
 
 def all_that_students_get(folder):
@@ -82,3 +82,11 @@ def test_a_wrong_place_or_name_is_explained(tmp_path, released):
     assert "workshop init DIR" in workshop(tmp_path, "release", fails=True)
     said = workshop(released, "release", "--assignment", "other", fails=True)
     assert "Choose from: " in said and "estimation, further, stacks" in said
+
+
+@pytest.mark.parametrize(("old", "new"), [("MARK SCHEME", "MARKSCHEME"), ("N TESTS", "N TEST")])
+def test_the_solutions_leak_nothing_behind_misspelt_markers(tmp_path, old, new):
+    own_assignment(tmp_path / "source/stacks")
+    edit_source(tmp_path / "source/stacks/stacks.ipynb", old, new)
+    assert "students would see" in workshop(tmp_path, "solutions", fails=True)
+    assert not (tmp_path / "solutions/stacks").exists()

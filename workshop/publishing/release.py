@@ -56,11 +56,14 @@ def refuse_leaks(masters: list[Master]) -> None:
     for master in masters:
         for cell in master.cells:
             if found := STRAY_MARKER.search(cell.released.source):
-                raise WorkshopError(
-                    f"{master.path}: students would see {found[0].strip()!r} and what follows it. "
-                    "Spell the markers as nbgrader does: BEGIN SOLUTION, BEGIN HIDDEN TESTS, "
-                    "BEGIN MARK SCHEME."
-                )
+                raise misspelt_marker(master.path, found[0])
+
+
+def misspelt_marker(notebook: Path, line: str) -> WorkshopError:
+    return WorkshopError(
+        f"{notebook}: students would see {line.strip()!r} and what follows it. Spell the markers "
+        "as nbgrader does: BEGIN SOLUTION, BEGIN HIDDEN TESTS, BEGIN MARK SCHEME."
+    )
 
 
 def _student_versions(course: Course, assignment: str) -> dict[str, bytes]:

@@ -19,6 +19,10 @@ from workshop.course.hooks import DropLeftovers
 from workshop.course.master import read_notebook
 from workshop.files import digest, write
 from workshop.publishing.notebook_runs import run_notebook
+from workshop.publishing.release import misspelt_marker
+
+# What is left when both markers around a hidden test or a marking guide are misspelt.
+STRAY_SECRET = re.compile(r"(?im)^[ \t]*[#=]+ *begin[ _-]*(hid+en|mark[a-z _-]*(scheme|guide)).*")
 
 
 def solution_path(course: Course, source: Path) -> Path:
@@ -33,9 +37,8 @@ def write_solutions(course: Course, assignment: str, only_stale: bool = False) -
     with TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         for name, data in files.items():
             write(Path(folder, name), data)
-        for source, notebook in zip(
-            due, pool.map(partial(_executed, course, Path(folder)), due), strict=True
-        ):
+        executed = pool.map(partial(_executed, course, Path(folder)), due)
+        for source, notebook in zip(due, executed, strict=True):
             files[source.name] = (nbformat.writes(notebook) + "\n").encode()
     files |= {source.name: solution_path(course, source).read_bytes() for source in kept}
     with course.own_solutions() as own:
@@ -53,7 +56,7 @@ def is_current(course: Course, source: Path) -> bool:
     return same_cells and stored.metadata.get("workshop") == fresh.metadata.workshop
 
 
-def without_markers(text: str) -> str:
+def _without_markers(text: str) -> str:
     return re.sub(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", "", text).strip("\n")
 
 
@@ -62,7 +65,9 @@ def unexecuted(course: Course, source: Path) -> NotebookNode:
     for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme, DropLeftovers):
         notebook, _ = step(config=course.config, log=QUIET)(notebook, {})
     for cell in notebook.cells:
-        cell.source = without_markers(cell.source)
+        if found := STRAY_SECRET.search(cell.source):
+            raise misspelt_marker(source, found[0])
+        cell.source = _without_markers(cell.source)
     files = course.support_files(source.parent.name).values()
     notebook.metadata.workshop = digest(*(data.replace(b"\r\n", b"\n") for data in files))
     return notebook
