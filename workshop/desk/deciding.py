@@ -6,7 +6,7 @@ from filelock import Timeout
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 
 from workshop import WorkshopError
-from workshop.course.master import Kind
+from workshop.course.master import Kind, Master
 from workshop.course.outline import Question
 from workshop.desk.files import copies_of, files_of, inbox_of
 from workshop.desk.state import author, desk, student_of
@@ -48,7 +48,7 @@ def next_held() -> Any:
 @pages.get("/<submission>")
 def page(submission: str) -> str:
     gradebook, student = desk().gradebook, student_of(submission)
-    result, marks = _standing(student)
+    result, marks = _result_and_marks(student)
     lost, errors = _evidence(student, marks)
     return render_template(
         "student.html",
@@ -62,7 +62,7 @@ def page(submission: str) -> str:
         marks=marks,
         in_box=_in_box,
         rulings=history.rulings(gradebook, g.assignment.name),
-        seen=_seen(result, marks),
+        seen=_version(result, marks),
         copies=_copies(student, result),
         files=files_of(student),
         lost=lost,
@@ -76,7 +76,7 @@ def decide(submission: str) -> Any:
     """Change the points that were typed anew and, if asked, accept the grade."""
     gradebook, student = desk().gradebook, student_of(submission)
     with gradebook.changing(g.assignment.name):
-        result, marks = _standing(student)
+        result, marks = _result_and_marks(student)
         _refuse_if_changed(result, marks)
         points = {}
         for question, mark in marks.items():
@@ -104,7 +104,7 @@ def choose(submission: str, notebook_name: str, file: str) -> Any:
     master, copy = copies.get((notebook_name, file)) or abort(404, "There is no such copy.")
     try:
         with state.course.lock().acquire(timeout=0), state.gradebook.changing(name):
-            _refuse_if_changed(*_standing(student))
+            _refuse_if_changed(*_result_and_marks(student))
             inbox_of(student).choose(master.path.name, copy.file.data)
             words = f"chose {copy.file.name} for {master.name}"
             history.record(
@@ -122,7 +122,7 @@ def choose(submission: str, notebook_name: str, file: str) -> Any:
     return {"go": url_for(".next_held", after=submission)}
 
 
-def _standing(student: str) -> tuple[StudentResult, dict[Question, Mark]]:
+def _result_and_marks(student: str) -> tuple[StudentResult, dict[Question, Mark]]:
     gradebook = desk().gradebook
     result = gradebook.results(g.assignment.name, student).get(student, StudentResult())
     found = {q: read_marks(gradebook, q, [student]) for q in g.assignment.questions}
@@ -144,15 +144,16 @@ def _evidence(student: str, marks: dict[Question, Mark]) -> tuple[list, list[aut
 
 
 def _in_box(score: Score) -> str:
+    """Return what the box for a cell's points starts with: a person's points, if they stand."""
     return "" if score.manual is None or score.is_open else f"{score.manual:g}"
 
 
-def _seen(result: StudentResult, marks: dict[Question, Mark]) -> str:
+def _version(result: StudentResult, marks: dict[Question, Mark]) -> str:
     return digest(result.settlement(), result.settled, [mark.version for mark in marks.values()])
 
 
 def _refuse_if_changed(result: StudentResult, marks: dict[Question, Mark]) -> None:
-    if request.form["seen"] != _seen(result, marks):
+    if request.form["seen"] != _version(result, marks):
         raise WorkshopError(
             "Their work or points have changed meanwhile. Reload the page, and look again."
         )
@@ -162,26 +163,26 @@ def _copies(student: str, result: StudentResult) -> list[dict]:
     """Set each other worked copy beside the graded one, with the answers in which they differ."""
     found = []
     for master, copies in copies_of(student).items():
-        answers = {digest(copy.file.data): (copy, repair(master, copy.cells)) for copy in copies}
-        answers = {file: pair for file, pair in answers.items() if not pair[1].untouched}
+        names, answers = {}, {}  # by the fingerprints of the files
+        for copy in copies:
+            if not (repaired := repair(master, copy.cells)).untouched:
+                file = digest(copy.file.data)
+                names[file], answers[file] = copy.file.name, repaired.answers
         graded = result.notebooks[master.name].file if master.name in result.notebooks else ""
-        if len(answers) < 2 or graded not in answers:
+        if graded not in answers:
             continue
-        ours = answers[graded][1].answers
         for file in [file for file in answers if file != graded][-MOST_COPIES:]:
-            copy, theirs = answers[file][0], answers[file][1].answers
-            differing = [
-                cell.id for cell in master.cells if ours.get(cell.id) != theirs.get(cell.id)
-            ]
-            texts = [
-                [without_pictures(each.get(id, "(blank)")) for each in (ours, theirs)]
-                for id in differing
-            ]
             found.append(
                 {
                     "master": master,
-                    "files": {graded: answers[graded][0].file.name, file: copy.file.name},
-                    "differences": [compare(first, second) for first, second in texts],
+                    "files": {graded: names[graded], file: names[file]},
+                    "differences": _differences(master, answers[graded], answers[file]),
                 }
             )
     return found
+
+
+def _differences(master: Master, first: dict[str, str], second: dict[str, str]) -> list:
+    """Compare two copies' answers, wherever they differ."""
+    pairs = [(first.get(c.id, "(blank)"), second.get(c.id, "(blank)")) for c in master.cells]
+    return [compare(without_pictures(a), without_pictures(b)) for a, b in pairs if a != b]

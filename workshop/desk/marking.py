@@ -125,18 +125,9 @@ def _shown(student: str, left: int | None = None) -> dict:
     others = [who for who, held in pile.holders().items() if held == answer.fingerprint]
     pile.hold(g.marker, answer.fingerprint)
 
-    twin = (
-        next((m for m in alike if m.is_by_hand and not m.is_open), None) if mark.is_open else None
-    )
-    start = twin or mark
-    form: dict[str, Any] = {
-        "seen": _seen(answer),
-        "version": mark.version,
-        "comment": mark.comment or start.comment,
-    }
-    form |= {"ticked": start.ticked, "points": "", "why": ""}
-    if start.is_by_hand and not question.milestones and (start.adjustment or not start.ticked):
-        form["points"] = f"{start.points:g}"
+    marked_alike = [each for each in alike if each.is_by_hand and not each.is_open]
+    twin = marked_alike[0] if marked_alike and mark.is_open else None
+    form = _filled_form(answer, mark, twin or mark)
     kept = markers.drafts(gradebook, g.marker, question).get(student, {})
     is_replaced = kept.get("seen", form["seen"]) != form["seen"]
     form |= {"comment": kept["comment"]} if is_replaced else kept
@@ -160,6 +151,19 @@ def _shown(student: str, left: int | None = None) -> dict:
     return {"sheet": sheet, "answer": mark.submission}
 
 
+def _filled_form(answer: Answer, mark: Mark, start: Mark) -> dict[str, Any]:
+    """`start` is the mark to fill in: their own, or that of an identical answer."""
+    was_typed = start.is_by_hand and (start.adjustment or not start.ticked)
+    return {
+        "seen": _seen(answer),
+        "version": mark.version,
+        "comment": mark.comment or start.comment,
+        "ticked": start.ticked,
+        "points": f"{start.points:g}" if was_typed and not g.question.milestones else "",
+        "why": "",
+    }
+
+
 def _read(student: str) -> tuple[Mark, Answer]:
     mark = read_marks(desk().gradebook, g.question, [student]).get(student)
     if mark is None:
@@ -168,6 +172,7 @@ def _read(student: str) -> tuple[Mark, Answer]:
 
 
 def _seen(answer: Answer) -> str:
+    """Return a fingerprint of what a mark is for. The page sends it back with the mark."""
     return digest(answer.fingerprint, g.question.points)
 
 

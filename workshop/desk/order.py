@@ -13,12 +13,8 @@ def similar_first(texts: list[str]) -> list[int]:
     """Return the texts' positions. Split them where their words differ most, and then each half."""
     vectors = np.zeros((len(texts), BUCKETS), np.float32)
     for row, text in zip(vectors, texts, strict=True):
-        row[
-            [
-                zlib.crc32(word.encode(errors="replace")) % BUCKETS
-                for word in set(re.findall(r"\w+", text.lower()))
-            ]
-        ] = 1
+        words = set(re.findall(r"\w+", text.lower()))
+        row[[zlib.crc32(word.encode(errors="replace")) % BUCKETS for word in words]] = 1
     vectors /= np.maximum(1, np.linalg.norm(vectors, axis=1, keepdims=True))
     return _split(vectors, np.arange(len(texts)))
 

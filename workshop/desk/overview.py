@@ -126,41 +126,32 @@ def _show_rubric(is_wanted: bool) -> None:
     with gradebook.changing(name):
         chosen = history.in_force(gradebook, name, history.RUBRIC_SHOWN)
         if is_wanted and not chosen:
-            history.record(
-                gradebook,
-                name,
-                author(),
-                history.RUBRIC_SHOWN,
-                "showed the rubrics in the feedback",
-            )
+            words = "showed the rubrics in the feedback"
+            history.record(gradebook, name, author(), history.RUBRIC_SHOWN, words)
         elif chosen and not is_wanted:
             decisions.undo(gradebook, g.assignment, chosen[0], author())
 
 
 def _progress(assignment: Assignment) -> dict:
     gradebook, name = desk().gradebook, assignment.name
-    left = {question: len(waiting(gradebook, question)) for question in assignment.questions}
     assigned = desk().assigned(name)
     marked, rulings = counts_by_marker(gradebook, name), history.rulings(gradebook, name)
-    rows = [
-        {
-            "question": question,
-            "left": left[question],
-            "marked": marked[key].total(),
-            "marker": assigned.get(key, ""),
-            "open_at": list(desk().pile(question).holders()),
-            "ruling": rulings.get(key),
-            "is_for_people": question.kind is not Kind.TEST
-            or left[question]
-            or marked[key]
-            or key in rulings,
-        }
-        for question in assignment.questions
-        for key in question.keys[:1]
-    ]
-    left_by_marker = Counter[str]()
-    for question, count in left.items():
-        left_by_marker[assigned.get(question.keys[0], "")] += count
+    rows, left_by_marker = [], Counter[str]()
+    for question in assignment.questions:
+        key, left = question.keys[0], len(waiting(gradebook, question))
+        left_by_marker[assigned.get(key, "")] += left
+        is_for_people = question.kind is not Kind.TEST or left or marked[key] or key in rulings
+        rows.append(
+            {
+                "question": question,
+                "left": left,
+                "marked": marked[key].total(),
+                "marker": assigned.get(key, ""),
+                "open_at": list(desk().pile(question).holders()),
+                "ruling": rulings.get(key),
+                "is_for_people": is_for_people,
+            }
+        )
     return {
         "name": name,
         "rows": rows,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from workshop.course.outline import Question
 from workshop.desk.order import similar_first
-from workshop.gradebook.marks import Mark, read_marks, worked
+from workshop.gradebook.marks import Mark, read_marks, waiting_or_marked
 from workshop.gradebook.store import Gradebook
 from workshop.gradebook.summaries import summaries
 from workshop.grading.assignment import Assignment
@@ -17,7 +17,7 @@ class Pile:
     def __init__(self, gradebook: Gradebook, assignment: Assignment, question: Question) -> None:
         self._gradebook, self._assignment, self._question = gradebook, assignment, question
         self._fingerprints: dict[str, str] = {}  # of each student's answer, in the order of marking
-        self._has_marked = False  # and not just the answers that wait
+        self._includes_marked = False  # and not just the answers that wait
         self._held: dict[str, tuple[str, float]] = {}  # by each marker: a fingerprint, and when
 
     def next_for(self, marker: str, waiting: set[str], after: str, start: float) -> str | None:
@@ -38,9 +38,9 @@ class Pile:
 
     def alike(self, mark: Mark, fingerprint: str) -> list[Mark]:
         """Return the marks of all who have this very answer, the given one first."""
-        if not self._has_marked:
-            self._add(worked(self._gradebook, self._question))
-            self._has_marked = True
+        if not self._includes_marked:
+            self._add(waiting_or_marked(self._gradebook, self._question))
+            self._includes_marked = True
         if self._fingerprints.get(mark.student) != fingerprint:
             self._read([mark.student])
         others = [
@@ -54,7 +54,8 @@ class Pile:
 
     def texts(self) -> dict[str, str]:
         """Return each answer that waits or was marked, in the order of marking."""
-        self._add(students := worked(self._gradebook, self._question))
+        students = waiting_or_marked(self._gradebook, self._question)
+        self._add(students)
         texts = self._read(students)
         return {student: texts[student] for student in self._fingerprints if student in texts}
 

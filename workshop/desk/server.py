@@ -123,10 +123,7 @@ def _explain(error: Exception) -> tuple[Any, int]:
         words, status = str(error), 422
     else:
         cause = getattr(error, "orig", error)
-        words, status = (
-            f"The desk's files can't be used just now: {cause}.",
-            503,
-        )
+        words, status = f"The desk's files can't be used just now: {cause}.", 503
     if request.accept_mimetypes.best == "application/json":
         return {"problem": words}, status
     return render_template("said.html", title="That didn't work", words=words), status

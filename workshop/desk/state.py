@@ -21,12 +21,8 @@ from workshop.submissions.recognise import Catalogue
 class Desk:
     def __init__(self, gradebook: Gradebook, names: list[str], links: dict[str, str]) -> None:
         """`names` are the assignments. `links` has each marker's secret."""
-        self.gradebook, self.course, self.names, self.links = (
-            gradebook,
-            gradebook.course,
-            names,
-            links,
-        )
+        self.gradebook, self.course = gradebook, gradebook.course
+        self.names, self.links = names, links
         self.lock = threading.Lock()  # one request at a time uses the gradebook
         self._folder = Path.cwd()
         self._assignments: dict[str, tuple[list, Assignment]] = {}
@@ -53,10 +49,12 @@ class Desk:
         """Return whose answer this marker should see next, and how many are left in all."""
         left = waiting(self.gradebook, question)
         begun = [] if after else list(drafts(self.gradebook, marker, question))
+        if begun and (marks := read_marks(self.gradebook, question, begun)):
+            return next(iter(marks)), len(left)
         start = list(self.links).index(marker) / len(self.links)
         student = self.pile(question).next_for(marker, left, after, start)
         self.gradebook.db.commit()  # what the pile had to read
-        return next(iter(begun and read_marks(self.gradebook, question, begun)), student), len(left)
+        return student, len(left)
 
     def let_go(self, marker: str) -> None:
         for pile in self._piles.values():

@@ -102,8 +102,7 @@ def waiting(gradebook: Gradebook, question: Question) -> set[str]:
     return _students(gradebook, question, _is_open(question))
 
 
-def worked(gradebook: Gradebook, question: Question) -> set[str]:
-    """Return those too whose answers a person has marked."""
+def waiting_or_marked(gradebook: Gradebook, question: Question) -> set[str]:
     return _students(gradebook, question, _is_open(question) | api.Grade.manual_score.is_not(None))
 
 
@@ -130,6 +129,7 @@ def counts_by_marker(gradebook: Gradebook, assignment: str) -> dict[tuple[str, s
 
 
 def _explain(mark: Mark, change: Change | None, question: Question, rubric: Rubric) -> None:
+    """Fill in how a mark came about, unless the history no longer adds up to its points."""
     mark.answer_then = change.details["answer"] if change else None
     if question.milestones:
         mark.change = change

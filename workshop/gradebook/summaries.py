@@ -35,9 +35,8 @@ def summaries(
     for student in students:
         file = _time_and_size(assignment.autograded(student, questions[0].master))
         if any(student not in each or each[student].file != file for each in found.values()):
-            for question, answer in zip(
-                questions, read_answers(assignment, student, questions), strict=True
-            ):
+            answers = read_answers(assignment, student, questions)
+            for question, answer in zip(questions, answers, strict=True):
                 found[question][student] = new = Summary(file, answer.fingerprint, answer.text)
                 rows.append(place(question) | {"student": student} | new._asdict())
     if rows:

@@ -103,6 +103,7 @@ def _replace_links(markdown: str, find: Callable[[str], str]) -> str:
 
 
 def _parts(link: re.Match[str]) -> tuple[str, str]:
+    """Return the text before the name, and the name, from whichever form of LINK matched."""
     name = link.lastgroup or "name"
     return link[name.replace("name", "before")], link[name]
 

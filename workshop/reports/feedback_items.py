@@ -36,15 +36,13 @@ class Item:
         return sum(given) if is_final else None
 
     @property
-    def standing(self) -> str:
+    def points_in_words(self) -> str:
         most = as_points(self.question.points)
         if self.ruling == DROPPED:
             return "doesn't count"
-        return (
-            f"not final yet, of {most}"
-            if self.points is None
-            else f"{as_points(self.points)} of {most}"
-        )
+        if self.points is None:
+            return f"not final yet, of {most}"
+        return f"{as_points(self.points)} of {most}"
 
     @property
     def ruling(self) -> str:
@@ -58,9 +56,8 @@ class Item:
     def note(self) -> str:
         if self.ruling:
             return RULINGS[self.ruling]
-        return "Your marker set these points." * (
-            self.set_by_hand and self.question.kind is Kind.TEST
-        )
+        is_overridden = self.set_by_hand and self.question.kind is Kind.TEST
+        return "Your marker set these points." if is_overridden else ""
 
     @property
     def was_attempted(self) -> bool:
@@ -83,22 +80,21 @@ class Item:
         """The items give the answer away, so they show only if the instructor chose so."""
         is_shown = self.grade.shows_rubric and self.points is not None
         items = self.grade.rubric_items.get(self.question.keys[0], {}) if is_shown else {}
-        return [
-            f"{'✓' if has_it and item.points > 0 else '✗'} {item.text} "
-            f"({as_points(item.points) if has_it else f'0 of {as_points(item.points)}'})"
-            for item, has_it in items.items()
-            if has_it or (item.points > 0 and not item.is_level)
-        ]
+        lines = []
+        for item, has_it in items.items():
+            points = as_points(item.points)
+            if has_it:
+                lines.append(f"{'✓' if item.points > 0 else '✗'} {item.text} ({points})")
+            elif item.points > 0 and not item.is_level:
+                lines.append(f"✗ {item.text} (0 of {points})")
+        return lines
 
     @property
     def visible_test(self) -> str:
         """Return the code of an instructor's own test. A check speaks for itself."""
         source = self.question.cells[0].released.source
-        return (
-            source
-            if self.question.kind is Kind.TEST and not source.startswith("questions.")
-            else ""
-        )
+        is_own_test = self.question.kind is Kind.TEST and not source.startswith("questions.")
+        return source if is_own_test else ""
 
     @property
     def _scores(self) -> list[CellScore]:
@@ -123,11 +119,9 @@ class Feedback:
             return "No grade yet.", advice
         if (total := grade.total()) is not None:
             return f"{as_points(total)} of {as_points(grade.possible())} points", ""
-        if grade.total(auto_only=True) is None:
+        if (automatic := grade.total(auto_only=True)) is None:
             return "No grade yet.", "A person has yet to read a part that its check couldn't."
-        points = (
-            f"{as_points(grade.total(auto_only=True))} of {as_points(grade.possible(Kind.TEST))}"
-        )
+        points = f"{as_points(automatic)} of {as_points(grade.possible(Kind.TEST))}"
         return (
             f"{points} automatic points.",
             "This total leaves out the answers that a person marks.",

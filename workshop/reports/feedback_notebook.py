@@ -27,7 +27,7 @@ def as_notebook(feedback: Feedback) -> bytes:
 
 
 def _question(item: Item) -> list[dict]:
-    cells = [_prose(f"### {_literal(item.question.title)}: {item.standing}", item.prompt)]
+    cells = [_prose(f"### {_literal(item.question.title)}: {item.points_in_words}", item.prompt)]
     for answer in item.answers:
         source = answer["source"]
         cells.append(_code(source, answer["outputs"]) if answer["is_code"] else _prose(source))
