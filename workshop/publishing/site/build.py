@@ -88,7 +88,7 @@ def _sources(
             name = f"{assignment}/{master.path.name}"
             files[name] = nbformat.writes(page.notebook).encode()
             files[f"extra/downloads/{name}"] = nbformat.writes(master.released).encode()
-            files |= {f"extra/{assignment}/{name}": data for name, data in page.files.items()}
+            files |= {f"extra/{assignment}/{file}": data for file, data in page.files.items()}
             cards.append(page.card(f"{assignment}/{master.name}"))
         if support:
             files[f"extra/downloads/{assignment}.zip"] = zipped(support.items())

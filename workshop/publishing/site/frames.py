@@ -45,7 +45,7 @@ def is_plain(ax: Axes) -> bool:
 
 def frame(ax: Axes) -> dict[str, Any]:
     axes = {"x": _axis(ax, ax.xaxis), "y": _axis(ax, ax.yaxis)}  # this settles the limits
-    drawn = [*ax.collections, *ax.patches, *ax.lines, *ax.artists]
+    drawn = {*ax.collections, *ax.patches, *ax.lines, *ax.artists}
     artists = [each for each in ax.get_children() if each in drawn]
     texts = [text for text in ax.texts if text.get_visible()]
     for text in texts:

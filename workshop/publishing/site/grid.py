@@ -61,12 +61,10 @@ def best_positions(
     def climbed(position: Position, moving: int) -> Position:
         """Go to the highest neighbour, by the first `moving` sliders, for as long as it rises."""
         while True:
-            near = [
-                each[
-                    max(0, each.index(value) - (n < moving)) : each.index(value) + 1 + (n < moving)
-                ]
-                for n, (each, value) in enumerate(zip(steps, position, strict=True))
-            ]
+            near = []
+            for slider, values in enumerate(steps):
+                at, reach = values.index(position[slider]), 1 if slider < moving else 0
+                near.append(values[max(0, at - reach) : at + reach + 1])
             best = max(product(*near), key=height)
             if height(best) <= height(position):
                 return position

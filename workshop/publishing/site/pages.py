@@ -40,11 +40,7 @@ class Page:
         opening = for_the_site(cells[0].released) if cells and not cells[0].is_code else ""
         found = re.match(r"\s*# (.+)\n*(.*)", opening)
         self.title, self.question = found.groups() if found else (master.name, "")
-        buttons = " ".join(
-            f'<a class="sd-btn sd-btn-primary" href="{escape(quote(address, safe=":/"))}"'
-            f"{' download' * address.startswith('..')}>{words}</a>"
-            for words, address in links.items()
-        )
+        buttons = " ".join(_button(words, address) for words, address in links.items())
         get_notebook = f'<p class="get-notebook">{buttons}</p>'
         self._add(f"# {self.title}\n\n{get_notebook}")
         answers = master.of_kind(Kind.ANSWER)
@@ -149,6 +145,12 @@ class Page:
                 )
             metadata = {"tags": ["remove-input"]}  # a cell with no source at all would be dropped
             self.notebook.cells.append(new_code_cell("...", outputs=[output], metadata=metadata))
+
+
+def _button(words: str, address: str) -> str:
+    href = escape(quote(address, safe=":/"))
+    download = " download" if address.startswith("..") else ""
+    return f'<a class="sd-btn sd-btn-primary" href="{href}"{download}>{words}</a>'
 
 
 def _is_picture(output: NotebookNode) -> bool:

@@ -83,11 +83,12 @@ def _solved(course: Course, master: Master) -> NotebookNode:
         figures = sum(len(re.findall(r"\b(explore|fit_by_hand)\(", c.solution)) for c in code)
         budget = _slider_seconds(course), SLIDER_BYTES // max(figures, 2)
         opening += f"\n_website.take_over_helpers(_site.Budget{budget})"
-    cells, titles = [new_code_cell(opening)], True
+    cells, kept_before = [new_code_cell(opening)], True
     for cell in code:
-        if titles == (cell.tagged("target") and not cell.tagged("public")):
-            titles = not titles
-            cells.append(new_code_cell(f"_website.keep_titles = {titles}"))
+        keep_titles = cell.tagged("public") or not cell.tagged("target")  # they may hold an answer
+        if keep_titles != kept_before:
+            cells.append(new_code_cell(f"_website.keep_titles = {keep_titles}"))
+        kept_before = keep_titles
         source = cell.solution if cell.kind is Kind.ANSWER else cell.released.source
         metadata = {"index": cell.index, "tags": ["raises-exception"]}
         cells.append(new_code_cell(source, metadata=metadata))

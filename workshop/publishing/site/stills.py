@@ -38,7 +38,8 @@ def drop_titles(figure: Figure, keep_titles: bool) -> None:
 
 def titles_of(ax: Axes) -> list[Text]:
     """Return the left, the middle and the right one."""
-    return [each for each in ax.get_children() if isinstance(each, Text) and each not in ax.texts]
+    others = set(ax.texts)
+    return [each for each in ax.get_children() if isinstance(each, Text) and each not in others]
 
 
 def picture(figure: Figure, dpi: int) -> dict[str, Any]:
