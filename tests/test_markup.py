@@ -74,6 +74,8 @@ def test_a_picture_from_elsewhere_is_named_and_not_loaded(text):
         ("> $$\n> a\n> $$", "<mo>", 0),
         (r"$a_1 * b_2$ and $c_* * d_*$", "<em>", 0),
         (r"$\arg\max_\mu f$", ">argmax<", 1),
+        (r"$\operatorname*{arg\,min}_x f$", ">argmin<", 1),
+        (r"$\operatorname*{L_2} f$", "*", 0),
         (r"$$x \tag{3}$$", "(3)", 1),
         (r"$\boxed{x}$", "border", 1),
         (r"$a \not= b \not =c$", "<mo>≠</mo>", 2),

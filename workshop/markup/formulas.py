@@ -19,7 +19,10 @@ SPELLINGS = {
     r"\\(begin|end)\{equation\*?\}|\\(nonumber|notag)\b|\\label\{[^{}]*\}": "",
     rf"\\(begin|end)\{{{LINES}\}}": r"\\\1{align*}",
     r"\\arg\s*\\(max|min)(?![a-zA-Z])": r"\\operatorname*{arg\1}",
+    r"(\\operatorname\*?\s*\{[a-zA-Z]+)\\[,;! ]": r"\1",  # as in arg\,min
     r"\\(arg)(?![a-zA-Z])": r"\\operatorname{\1}",
+    # Unless a name is only letters, the converter would print the star as if it multiplied.
+    r"\\operatorname\*\s*(?=\{(?![a-zA-Z\s]+\}))": r"\\operatorname",
     r"\\not\s*=": r"\\neq ",
     r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
 }
