@@ -123,10 +123,7 @@ def _explain(error: Exception) -> tuple[Any, int]:
         words, status = str(error), 422
     else:
         cause = getattr(error, "orig", error)
-        words, status = (
-            f"The desk's files can't be used just now: {cause}.",
-            503,
-        )
+        words, status = f"The desk's files can't be used just now: {cause}.", 503
     if request.accept_mimetypes.best == "application/json":
         return {"problem": words}, status
     return render_template("said.html", title="That didn't work", words=words), status
@@ -138,5 +135,6 @@ def _mathjax(name: str) -> Response:
 
 
 @lru_cache(maxsize=64)
-def _markdown(text: str) -> Markup:
+def _markdown(text: str, _macros: str = "") -> Markup:
+    """Unlike in the reports, MathJax typesets here. It takes the macros from the page."""
     return Markup(to_html(text, for_mathjax))

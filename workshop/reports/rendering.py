@@ -5,15 +5,17 @@ from functools import lru_cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from workshop.course.master import Master
 from workshop.course.outline import notebook_title
-from workshop.markup.safe_html import harmless, to_html
+from workshop.markup.macros import Typesetter, definitions_in
+from workshop.markup.safe_html import formulas_in, harmless, to_html
 
-LONGEST_CODE = 20_000
+LONGEST_COLOURED = 20_000  # characters of code. Colouring more is slow
 _lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
@@ -33,13 +35,22 @@ def as_points(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 2):g}"
 
 
+@lru_cache(maxsize=64)
+def macros_of(master: Master) -> str:
+    """Return the TeX that defines the macros of a notebook's prose, as students got it."""
+    prose = [cell.released.source for cell in master.cells if not cell.is_code]
+    return definitions_in([tex for text in prose for tex in formulas_in(text)])
+
+
 @lru_cache(maxsize=256)
-def _markdown(text: str) -> Markup:
-    return Markup(to_html(text))
+def _markdown(text: str, macros: str = "") -> Markup:
+    return Markup(to_html(text, Typesetter(macros)))
 
 
 def _code(source: str) -> Markup:
-    return Markup(highlight(source[:LONGEST_CODE], _lexer, _formatter))
+    if len(source) > LONGEST_COLOURED:
+        return escape(source)
+    return Markup(highlight(source, _lexer, _formatter))
 
 
 templates = jinja2.Environment(
@@ -52,6 +63,7 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     "markdown": _markdown,
+    "macros": macros_of,
     "code": _code,
     "harmless": lambda outputs: list(filter(None, map(harmless, outputs))),
     "notebook_title": notebook_title,
