@@ -6,7 +6,16 @@ import zipfile
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
-from support import ROOT, edit_source, hand_in, labelled, own_assignment, run, workshop, write_source
+from support import (
+    ROOT,
+    edit_source,
+    hand_in,
+    labelled,
+    own_assignment,
+    run,
+    workshop,
+    write_source,
+)
 
 
 def all_that_students_get(folder):

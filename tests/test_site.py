@@ -186,7 +186,7 @@ def own(tmp_path_factory):
         code(TARGET.replace("set_title(answer)", "grid(False)"), "public"),
         new_markdown_cell("The end.\n\n---"),
     )
-    write_source(course / "source/second/other.ipynb", new_markdown_cell("---"))
+    write_source(course / "source/extra/other.ipynb", new_markdown_cell("---"))
     said = workshop(course, "site")
     assert ["IndexError" in said, "nowhere" in said, said.count("Note:")] == [True, True, 2], said
     return course
@@ -239,6 +239,7 @@ def test_a_page_reads_as_its_notebook_does(lesson):
         expect(lesson.get_by_text(shown)).to_be_visible()
     expect(lesson.locator(".withheld").get_by_text("Read the number.")).to_be_attached()
     assert "Run it" not in lesson.content()
+    assert lesson.locator("a[href*='extra/other']").count()  # a name that Sphinx might have taken
     lesson.get_by_role("link", name="the task", exact=True).click()
     expect(lesson.get_by_role("heading", name="The task")).to_be_in_viewport()
 
@@ -257,12 +258,12 @@ def test_answers_appear_only_on_request(own, tmp_path):
     notebook = nbformat.read(course / "source/first/lesson.ipynb", 4)
     notebook.cells.insert(1, new_markdown_cell("New prose moves every cell of the kept run."))
     nbformat.write(notebook, course / "source/first/lesson.ipynb")
-    refused = workshop(course, "site", "--assignment", "second", "--solutions", "first", fails=True)
+    refused = workshop(course, "site", "--assignment", "extra", "--solutions", "first", fails=True)
     assert "leaves first off the site" in refused
     workshop(course, "site", "--solutions", "first")
     wanted = ["42042", "7007", "colab.research.google.com/github/o/r/blob/main/hw/first/lesson"]
     assert found_in(course, wanted) == wanted
-    workshop(course, "site", "--solutions", "second")
+    workshop(course, "site", "--solutions", "extra")
     assert found_in(course, wanted) == wanted[2:]
 
 
@@ -278,6 +279,6 @@ def test_a_moved_site_is_built_again_and_a_failure_keeps_it(own, tmp_path):
         path.rename(tmp_path / path.name)
     workshop(course, "site")
     broken = labelled(code("### BEGIN SOLUTION\noops\n### END SOLUTION"), "a", solution=True)
-    write_source(course / "source/second/other.ipynb", broken)
+    write_source(course / "source/extra/other.ipynb", broken)
     assert "other.ipynb: a cell fails with NameError" in workshop(course, "site", fails=True)
     assert (course / "build/site/first/lesson.html").exists()

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -142,8 +143,9 @@ def _grade_id(cell: NotebookNode) -> str:
 
 
 def _name_answers(code: list[MasterCell]) -> None:
+    cells_that_bind = Counter(name for cell in code for name in bound_names(cell.solution))
+    needed = {name for cell in code for name in needed_names(cell.solution)}
     for answer in (cell for cell in code if cell.kind is Kind.ANSWER):
-        others = [cell.solution for cell in code if cell is not answer]
-        asked_for = bound_names(answer.released.source).union(*map(needed_names, others))
-        own = bound_names(answer.solution).difference(*map(bound_names, others))
-        answer.answer_names = frozenset(own & asked_for)
+        own = {name for name in bound_names(answer.solution) if cells_that_bind[name] == 1}
+        in_stub = bound_names(answer.released.source)
+        answer.answer_names = frozenset((own & needed) | (own & in_stub))

@@ -87,11 +87,11 @@ def _sources(
             page = Page(master, runs[master], _links(course, master, bool(support)), solution)
             name = f"{assignment}/{master.path.name}"
             files[name] = nbformat.writes(page.notebook).encode()
-            files[f"extra/downloads/{name}"] = nbformat.writes(master.released).encode()
-            files |= {f"extra/{assignment}/{file}": data for file, data in page.files.items()}
+            files[f"_extra/downloads/{name}"] = nbformat.writes(master.released).encode()
+            files |= {f"_extra/{assignment}/{file}": data for file, data in page.files.items()}
             cards.append(page.card(f"{assignment}/{master.name}"))
         if support:
-            files[f"extra/downloads/{assignment}.zip"] = zipped(support.items())
+            files[f"_extra/downloads/{assignment}.zip"] = zipped(support.items())
             # Prose may show these, or link to them. Sphinx would make a page of any Markdown.
             files |= {f"{assignment}/{n}": d for n, d in support.items() if not n.endswith(PAGES)}
         heading = assignment.replace("_", " ").capitalize()

@@ -7,8 +7,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path.cwd()))
 project = html_title = json.loads(Path("settings.json").read_text())["title"]
 extensions = ["myst_nb", "sphinx_design", "sphinx-mathjax-offline", "passages"]
-exclude_patterns = ["extra"]
-templates_path = ["layouts"]
+exclude_patterns = ["_extra"]  # an assignment may be called "extra" or "static"
+templates_path = ["_layouts"]
 highlight_language = "none"
 
 nb_execution_mode = "off"
@@ -32,15 +32,14 @@ html_theme_options = {
     "use_download_button": False,
     "footer_content_items": [],
     "navbar_persistent": [],
-    "search_as_you_type": False,
     "search_bar_text": "Search the course",
     "use_fullscreen_button": False,
 }
 html_context = {"default_mode": "auto"}
-html_static_path = ["static"]
+html_static_path = ["_static"]
 html_css_files = ["course.css"]
 html_js_files = [(name, {"defer": "defer"}) for name in ("page.js", "sliders.js")]
-html_favicon = "static/icon.svg"
-html_extra_path = ["extra"]
+html_favicon = "_static/icon.svg"
+html_extra_path = ["_extra"]
 html_copy_source = False
 html_use_index = False
