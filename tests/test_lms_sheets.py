@@ -76,7 +76,7 @@ def test_a_gradebook_is_read_however_it_was_saved(tmp_path, resave):
 
 
 def test_canvas_columns_may_be_moved_or_lose_their_labels(tmp_path):
-    moved = "SIS User ID,Stacks (8),Section,ID\n,3.0000E+01,,\n42,,A,1001\n"
+    moved = "SIS User ID,Stacks (8),Section,ID\n,3.000E+01,,\n42,,A,1001\n"
     assert filled(tmp_path, "canvas", moved).rows[2] == ["42", "24.00", "A", "1001"]
 
 
@@ -186,6 +186,7 @@ def test_a_late_folder_finds_its_row_of_the_worksheet(tmp_path, folder):
         (Outgoing("s01", None, "to mark: why"), ""),
         (Outgoing("01, Élève (1001)", 9), ""),
         (Outgoing("1001", 12), "24.00"),
+        (Outgoing("1001", 12, work="another notebook"), ""),
         (Outgoing("1001", 9, files_gone=True), "24.00"),
     ],
 )

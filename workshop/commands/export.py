@@ -4,7 +4,7 @@ from pathlib import Path
 
 from workshop import WorkshopError
 from workshop.commands.opening import grades_here, grades_of, write_reports
-from workshop.commands.terminal import say
+from workshop.commands.terminal import counted, say
 from workshop.course.own_files import OwnFiles
 from workshop.gradebook.grades import absent, absentees, refuse_unfit
 from workshop.lms.canvas import GradeSheet
@@ -73,6 +73,6 @@ def _save(own: OwnFiles, root: Path, assignment: str, sheet: Sheet, filled: Fill
     own.write(path, sheet.as_bytes())
     if not (latest.exists() and latest.samefile(sheet.path)):
         own.write(latest, sheet.as_bytes())
-    say(f"Filled in {filled.count} grades under {filled.column!r}. Import", path)
+    say(f"Filled in {counted(filled.count, 'grade')} under {filled.column!r}. Import", path)
     for remark in filled.remarks:
         say(f"  {remark}")

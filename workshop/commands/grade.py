@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from workshop import WorkshopError
 from workshop.commands.opening import course_here, gradebook_of, write_reports
-from workshop.commands.terminal import say, say_unguarded_checks
+from workshop.commands.terminal import counted, say, say_unguarded_checks
 from workshop.course.folders import Course
 from workshop.gradebook.grades import StudentGrade, read_grades
 from workshop.gradebook.questions import adopt_stock_results, refuse_new_answers, update_questions
@@ -141,6 +141,7 @@ def _say_what_is_next(grades: list[StudentGrade]) -> None:
         for grade, details in group.students:
             say(f"  {grade.student}: {grade.status}: {details}")
     if unmarked := sum(len(grade.unmarked) for grade in grades):
-        say(f"\nNext: `workshop mark` for the {unmarked} answers to mark, then `workshop export`.")
+        waiting = counted(unmarked, "answer")
+        say(f"\nNext: `workshop mark` for the {waiting} to mark, then `workshop export`.")
     else:
         say("\nNext: `workshop export`.")

@@ -14,6 +14,10 @@ def say(*parts: str | Path, file: TextIO | None = None) -> None:
     print(text.encode(stream.encoding, "replace").decode(stream.encoding), file=stream, flush=True)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def say_unguarded_checks(tests: list[str]) -> None:
     for test in tests:
         say(

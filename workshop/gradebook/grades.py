@@ -1,10 +1,8 @@
 """Each student's grade, and whether it may go out. Export, feedback and the report all ask here."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -211,11 +209,14 @@ def status_of(result: StudentResult) -> str:
 
 
 def _read_marks(gradebook: Gradebook, assignment: str, grades: dict[str, StudentGrade]) -> None:
-    row = api.Grade
+    row, text = api.Grade, api.Comment.manual_comment
     columns = row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade
-    for grade, key, (auto, manual, extra, is_open) in _cells(
-        gradebook, assignment, grades, row, columns
-    ):
+    database = gradebook.db.connection()  # the session would wrap each of a large class's rows
+    marks = database.execute(cell_rows(row, assignment, *columns)).all()
+    for student, notebook, cell, auto, manual, extra, is_open in marks:
+        if student not in grades:
+            continue
+        grade, key = grades[student], (notebook, cell)
         given = auto if manual is None else manual
         most = grade.questions[key].points or 0
         if key in grade.rulings:
@@ -228,10 +229,10 @@ def _read_marks(gradebook: Gradebook, assignment: str, grades: dict[str, Student
             grade.points[key] = given + (extra or 0)
         if manual is not None:
             grade.overridden.add(key)
-    comments = _cells(gradebook, assignment, grades, api.Comment, [api.Comment.manual_comment])
-    for grade, key, (text,) in comments:
-        if text:
-            grade.comments[key] = text
+    comments = database.execute(cell_rows(api.Comment, assignment, text).where(text != ""))
+    for student, notebook, cell, comment in comments:
+        if student in grades:
+            grades[student].comments[notebook, cell] = comment
 
 
 def _read_rubric_items(
@@ -267,14 +268,3 @@ def _read_submissions(
             grade.late |= bool(
                 due and timestamp and timestamp > (due + extension if extension else due)
             )
-
-
-def _cells(
-    gradebook: Gradebook,
-    assignment: str,
-    grades: dict[str, StudentGrade],
-    table: Any,
-    columns: Iterable,
-) -> list[tuple[StudentGrade, Key, Any]]:
-    rows = gradebook.db.execute(cell_rows(table, assignment, *columns))
-    return [(grades[row[0]], (row[1], row[2]), row[3:]) for row in rows if row[0] in grades]

@@ -65,7 +65,7 @@ def _sort(master: Master, cells: list[Cell]) -> Contributions:
     if not any(cell.grade_id for cell in cells):
         work.notes.append("the cells had lost their labels, and were matched by content")
     if lost := [test.id for test in master.of_kind(Kind.TEST) if test not in work.present]:
-        work.notes.append(f"restored the test of {', '.join(lost)}")
+        work.notes.append(f"put in the test of {', '.join(lost)}, which this copy lacks")
     if any(found.count(slot) > 1 for slot in master.of_kind(Kind.ANSWER)):
         work.notes.append("an answer cell was copied or split")
     return work

@@ -29,6 +29,7 @@ class Outgoing:
     lms_name: str = ""
     aliases: tuple[str, ...] = ()  # other ids by which an LMS may know the student
     files_gone: bool = False
+    work: str = ""  # a fingerprint of the answers
 
 
 @dataclass
@@ -209,7 +210,9 @@ class Sheet(ABC):
     def _most_points(self, row: Row, column: int) -> float | None:
         if (text := self.maximum(row, column)) is None:
             return None
-        if not re.fullmatch(r"\d+([.,](\d{1,2}|\d{4,}))?([eE][+-]?\d\d?)?", text.strip()):
+        is_number = re.fullmatch(r"\d+([.,]\d+)?([eE][+-]?\d\d?)?", text.strip())
+        may_be_thousands = re.fullmatch(r"\d+[.,]\d{3}", text.strip())
+        if not is_number or may_be_thousands:
             raise WorkshopError(
                 f"{self.path}: the most points for {self.rows[0][column]!r} read {text!r}, which "
                 "isn't a plain number. Only assignments that are graded in points can be filled in."
@@ -221,11 +224,13 @@ def _one_grade(found: list[Outgoing], assignment: str) -> Outgoing | None:
     """Choose a row's grade. If a student has work under two names, only a person can."""
     handed_in = [grade for grade in found if grade.handed_in]
     rivals = [grade for grade in handed_in if not grade.files_gone] or handed_in or found[:1]
-    totals = {grade.total for grade in rivals}
-    if len(rivals) > 1 and (len(totals) > 1 or None in totals):
+    # Two notebooks with equal points may be two halves of one submission.
+    differ = len({(grade.total, grade.work) for grade in rivals}) > 1
+    if differ or (len(rivals) > 1 and rivals[0].total is None):
         names = " and ".join(sorted(grade.student for grade in rivals))
         holdup = (
-            f"held, as {names} both have work for this row. For the name that shouldn't count, "
+            f"held, as {names} both have work for this row. Copy any notebook that only one has "
+            f"into the other's submitted/<name>/{assignment}. For the name that shouldn't count, "
             f"move originals/{assignment}/<name> and submitted/<name>/{assignment} out of the "
             "course, and any late folder of that name. Then run `workshop grade`, and export again"
         )

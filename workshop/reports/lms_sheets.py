@@ -1,6 +1,7 @@
 """Handing our grades to an LMS's sheet."""
 
 from workshop.course.master import Kind
+from workshop.files import digest
 from workshop.gradebook.grades import MISSING, StudentGrade
 from workshop.grading.doubts import FILES_GONE
 from workshop.lms.sheets import Filled, Outgoing, Sheet
@@ -21,7 +22,13 @@ def fill_sheet(
             grade.result.lms_name,
             grade.aliases,
             any(doubt.cause == FILES_GONE for doubt in grade.result.doubts),
+            _work(grade),
         )
         for grade in grades
     ]
     return sheet.fill(grades[0].assignment, outgoing, possible, column)
+
+
+def _work(grade: StudentGrade) -> str:
+    answers = {name: notebook.answers for name, notebook in grade.result.notebooks.items()}
+    return digest(answers, grade.result.documents)
