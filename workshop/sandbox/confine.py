@@ -17,6 +17,9 @@ from pathlib import Path
 
 from workshop.sandbox.readable import READ_DIR, READ_FILE, Rule
 
+if sys.platform == "linux":
+    import resource
+
 NOBODY = 65534
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
 
@@ -80,8 +83,6 @@ def prctl(option: int, value: int) -> None:
 
 
 def limit_resources(memory: int, disk: int) -> None:
-    import resource  # not on Windows
-
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for kind, most in [
         (resource.RLIMIT_AS, in_use + memory),
@@ -105,8 +106,6 @@ def confine(scratch: Path, readable: list[Rule], landlock: int) -> int:
 
 def become_nobody(scratch: Path, readable: list[Rule], landlock: int, tasks: int) -> int | None:
     """In a container that is ours alone, rely on file modes, and add what else the kernel has."""
-    import resource
-
     for path in [scratch, *scratch.rglob("*")]:
         os.lchown(path, NOBODY, NOBODY)
     resource.setrlimit(resource.RLIMIT_NPROC, (4 * tasks, 4 * tasks))

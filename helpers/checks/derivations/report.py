@@ -30,7 +30,8 @@ def advice(
     """Return one or two sentences on a milestone or, without a `key`, on the whole."""
     wrong = wrong_steps(marked)
     if key:
-        said = f"Milestone: {milestones[key].description}{_why_not(reached[key])}."
+        label = "Milestone reached" if reached[key].earned else "Milestone"
+        said = f"{label}: {milestones[key].description}{_why_not(reached[key])}."
         is_first = key == next(iter(milestones))
         if is_first and wrong and reached[key].earned:
             return f"{said} But another line is wrong: see the table."

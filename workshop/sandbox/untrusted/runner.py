@@ -150,6 +150,7 @@ def new_shell() -> Shell:
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": None}  # draw once, not twice
     shell = Shell.instance(config=config)
     shell.enable_matplotlib()
+    _forget({"workshop", "__mp_main__"})  # %autoreload would complain that it can't read our files
     return shell
 
 
@@ -165,10 +166,14 @@ def _prefer_modules_in(folder: Path, keep_helpers: bool) -> None:
     sys.path.insert(sys.path.index(sysconfig.get_path("stdlib")) + 1, str(folder))
     own = {module.name for module in pkgutil.iter_modules([str(folder)])}
     own -= {*sys.stdlib_module_names, "__main__", "IPython"}
-    own |= {"workshop", "__mp_main__"}  # %autoreload would complain that it can't read our files
     if keep_helpers:
         own.discard("helpers")
-    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+    if loaded := own & sys.modules.keys():
+        _forget(loaded)
+
+
+def _forget(packages: set[str]) -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
         del sys.modules[name]
 
 

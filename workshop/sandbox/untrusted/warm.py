@@ -26,7 +26,7 @@ from workshop.sandbox.untrusted.warm_ups import warm_up
 def main(control: socket.socket, scratch_root: str) -> None:
     processes.adapt_to_confinement()
     shell = runner.new_shell()
-    shell.run(RunCell("pass"))
+    shell.run(RunCell("assert False"))  # IPython loads much for its first cell, and its first error
     for package in ("matplotlib", "scipy"):  # while the grader itself is still starting
         warm_up(package)
     channels: dict[int, socket.socket] = {}  # of the runners that are still alive
