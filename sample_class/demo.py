@@ -87,7 +87,8 @@ def main() -> None:
     workshop("release", "--assignment", "estimation")
     students.write_zip(COURSE / "submissions.zip", made_up_files(students.released(COURSE)))
     # The made-up code is our own, so it may run unconfined where there is no other way.
-    workshop("grade", "submissions.zip", *["--trust-submissions"] * bool(obstacle()))
+    options = ["--trust-submissions"] if obstacle() else []
+    workshop("grade", "submissions.zip", *options)
     workshop("export")
 
     columns = ["student", "status", "auto_points", "auto_max", "total", "late"]

@@ -71,7 +71,9 @@ def typical_work(notebook: Notebook, student: int) -> Notebook:
 
 
 def canvas_name(student: int, file: str, late: bool = False) -> str:
-    return f"student_{student:02}{'_LATE' * late}_{1000 + student}_{50000 + student}_{file}"
+    return (
+        f"student_{student:02}{'_LATE' if late else ''}_{1000 + student}_{50000 + student}_{file}"
+    )
 
 
 def write_zip(path: Path, files: Iterable[tuple[str, Notebook | bytes]]) -> Path:

@@ -84,14 +84,12 @@ def questions_in(master: Master) -> list[Question]:
         elif cell.kind is Kind.TASK:
             questions.append(Question(master, [cell], [], [cell], heading))
         elif cell.kind is Kind.TEST:
-            if (
-                questions
-                and _derivation(cell)
-                and _derivation(cell) == _derivation(questions[-1].cells[0])
-            ):
+            derivation = _derivation(cell)
+            if derivation and questions and derivation == _derivation(questions[-1].cells[0]):
                 questions[-1].cells.append(cell)
                 continue
-            latest, is_further, untested = untested or latest, not untested, []
+            is_further = not untested
+            latest, untested = untested or latest, []
             questions.append(Question(master, [cell], latest, prompt, heading, is_further))
     _finish_titles(questions)
     return questions
@@ -131,7 +129,9 @@ def _own_name(question: Question) -> str:
         return ", ".join(names[:3])
     text = "\n".join(cell.released.source for cell in question.prompt)
     leads = re.findall(r"^\*\*(.{3,60}?)\*\*", text, re.MULTILINE)
-    return _plain(leads[-1]) if leads else "Written answer" * question.is_prose
+    if leads:
+        return _plain(leads[-1])
+    return "Written answer" if question.is_prose else ""
 
 
 def _plain(title: str) -> str:

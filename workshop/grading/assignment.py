@@ -9,7 +9,7 @@ from pathlib import Path
 
 from workshop import HELPERS
 from workshop.course.folders import Course
-from workshop.course.master import Kind, Master, read_masters
+from workshop.course.master import Kind, Master, MasterCell, read_masters
 from workshop.course.outline import Question, questions_in
 from workshop.course.run_settings import read_run_settings
 from workshop.files import digest, files_in
@@ -72,12 +72,13 @@ class Assignment:
 
 
 def _cells(master: Master) -> list[tuple]:
-    return [
-        (cell.written, cell.is_code, cell.id, cell.kind, cell.points, cell.tagged("demonstration"))
-        + (cell.released.metadata.get("nbgrader", {}).get("locked"),)
-        for cell in master.cells
-        if cell.kind is not Kind.SET_UP
-    ]
+    return [_all_that_counts(cell) for cell in master.cells if cell.kind is not Kind.SET_UP]
+
+
+def _all_that_counts(cell: MasterCell) -> tuple:
+    is_locked = cell.released.metadata.get("nbgrader", {}).get("locked")
+    is_skipped = cell.tagged("demonstration")
+    return cell.written, cell.is_code, cell.id, cell.kind, cell.points, is_skipped, is_locked
 
 
 @cache

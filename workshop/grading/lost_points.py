@@ -8,9 +8,9 @@ from helpers.checks.messages import heading
 from workshop.course.master import MasterCell
 from workshop.course.python_source import bound_by, bound_names, needed_by, statements
 from workshop.grading.doubts import PASSED_AT_HOME, SOLUTION_FAILS, Doubt
+from workshop.grading.mistyped_names import is_mistyped
 from workshop.grading.notebook_run import Failure, NotebookRun
 from workshop.grading.rebuilt import Part
-from workshop.grading.slips import is_slip
 from workshop.sandbox.machine_errors import machine_cause
 from workshop.submissions.notebook_file import Cell, squeezed
 
@@ -23,7 +23,7 @@ def doubts_about(
 ) -> list[Doubt]:
     """`cells` are the notebook as it was saved. An ordinary wrong answer raises no doubt."""
     doubts, saved = [], _saved_text(cells)
-    failures = [failure for failure in run.failures if not is_slip(failure.error, parts)]
+    failures = [failure for failure in run.failures if not is_mistyped(failure.error, parts)]
     for position, part in enumerate(parts):
         if not (test := part.test) or run.scores[test.id].points == test.points:
             continue

@@ -69,11 +69,9 @@ def _said_at_once(assignment: Assignment, result: StudentResult, memory_mb: int)
 def _without_points(doubt: Doubt) -> str:
     if doubt.cause == UNREADABLE_FILE:
         return "Some of your work could not be read. Hand in the .ipynb files themselves."
-    return (
-        doubt.detail.partition(". ")[0] + "."
-        if doubt.cause in (DEFINED_TWICE, TWO_COPIES)
-        else doubt.detail
-    )
+    if doubt.cause in (DEFINED_TWICE, TWO_COPIES):
+        return doubt.detail.partition(". ")[0] + "."
+    return doubt.detail
 
 
 def _text(output: Output) -> str:

@@ -39,11 +39,8 @@ class CopyFinder:
     def find(self, notebooks: list[UploadedNotebook]) -> dict[Master, list[Copy]]:
         copies: dict[Master, list[Copy]] = {master: [] for master in self._masters.values()}
         for notebook in notebooks:
-            file, cells, host = (
-                notebook.file,
-                notebook.cells,
-                self._masters[notebook.match.notebook],
-            )
+            file, cells = notebook.file, notebook.cells
+            host = self._masters[notebook.match.notebook]
             if len(sections := self._sections(cells, host)) > 1:
                 for master in sections:
                     copies[master].append(Copy(file, self._section(master, sections), whole=True))

@@ -22,7 +22,7 @@ SCRATCH = re.compile(r".*/workshop-\w+/\w+/(work/|home/tmp/(tmp\w+/)?)")
 COLABS_SECOND_UPLOAD = re.compile(r" \(\d+\)\.\w+$")
 
 
-def is_slip(error: Raised, parts: list[Part]) -> bool:
+def is_mistyped(error: Raised, parts: list[Part]) -> bool:
     """Tell whether this error would have come on the student's own machine too."""
     if error.name == "ModuleNotFoundError":
         found = re.match(r"No module named '(\w+)'", error.message)
