@@ -72,7 +72,7 @@ def at_the_desk(course: Path, page: Page) -> None:
         first = timed(lambda: (page.goto(link), page.wait_for_selector(ready, state="attached")))
         print(f"Desk, from the link to the first answer: {first:.0f} ms")
         loads, times = list[Page](), []
-        page.on("load", loads.append)
+        page.on("load", lambda loaded: loads.append(loaded))
         for _ in range(ANSWERS):
             page.keyboard.press("a")
             page.wait_for_timeout(500)  # a marker reads
@@ -99,7 +99,7 @@ def in_the_formgrader(course: Path, page: Page) -> None:
         button = f".panel:has(#{QUESTION}) .full-credit"
         page.goto(f"{root}/formgrader/submissions/{listed.json()[0]['id']}/")
         loads, times = list[Page](), []
-        page.on("load", loads.append)
+        page.on("load", lambda loaded: loads.append(loaded))
 
         def next_answer() -> None:
             with page.expect_navigation():

@@ -22,7 +22,7 @@ def pages_of(browser):
         page = contexts[-1].new_page()
         page.requests = []
         page.on("request", lambda request: page.requests.append(request.url))
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         page.on("console", note)
         page.goto(address)
         return page
