@@ -16,7 +16,7 @@ from workshop.sandbox.warden import Limits
 
 IMPORTS = "import os, random, warnings, numpy as np, matplotlib.pyplot as plt, json\n"
 ALL_THAT_IT_SEES = """print(json.dumps([
-    os.getpid(), sorted(n for n in dir() if n[0] != "_"), os.listdir(), os.environ.get("MINE"),
+    os.getpid(), dir(), os.listdir(), os.environ.get("MINE"),
     np.geterr(), np.get_printoptions()["precision"], np.random.rand(), random.random(),
     len(warnings.filters), plt.rcParams["font.size"], plt.get_fignums(), len(In),
 ]))"""

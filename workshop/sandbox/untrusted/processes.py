@@ -70,12 +70,11 @@ def adapt_to_confinement() -> None:
 
 
 def adapt_children(home: Path) -> None:
-    if sys.platform == "linux":
-        (home / ".python").mkdir()
-        (home / ".python" / "sitecustomize.py").write_text(SOURCE)
-        folders = [str(home / ".python"), os.environ.get("PYTHONPATH")]
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
-        os.environ["JOBLIB_TEMP_FOLDER"] = os.environ["TMPDIR"]
+    (home / ".python").mkdir()
+    (home / ".python" / "sitecustomize.py").write_text(SOURCE)
+    folders = [str(home / ".python"), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    os.environ["JOBLIB_TEMP_FOLDER"] = os.environ["TMPDIR"]
 
 
 def _file(name: str) -> Path:

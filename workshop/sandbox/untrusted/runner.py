@@ -35,8 +35,8 @@ class TimeLimit(KeyboardInterrupt):
 
 
 class Runner:
-    def __init__(self, shell: Shell, replies: IO[bytes]) -> None:
-        self.shell, self.replies = shell, replies
+    def __init__(self, shell: Shell, replies: IO[bytes], is_forked: bool) -> None:
+        self.shell, self.replies, self.is_forked = shell, replies, is_forked
         self.pid = os.getpid()
         self.seconds = 0.0
         self.stuck: set[str] = set()  # functions that have already used up the time limit
@@ -70,7 +70,8 @@ class Runner:
         tempfile.tempdir = str(Path(start.home, "tmp"))
         os.environ.update(HOME=start.home, USERPROFILE=start.home, TMPDIR=tempfile.tempdir)
         os.environ.update(start.variables, NBGRADER_EXECUTION="autograde")
-        processes.adapt_children(Path(start.home))
+        if self.is_forked:  # from the warm process, which is adapted itself
+            processes.adapt_children(Path(start.home))
         _prefer_modules_in(self.folder, start.keep_helpers)
         sys.dont_write_bytecode = True
         random.seed(0)  # so that grading again gives the same grade
@@ -155,7 +156,7 @@ def new_shell() -> Shell:
 
 
 def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
-    runner = Runner(shell, replies)
+    runner = Runner(shell, replies, is_forked=True)
     with contextlib.suppress(EOFError):
         while True:
             runner.send(runner.answer(protocol.read_request(requests)))

@@ -20,17 +20,18 @@ def main(modules: list[str], requests: IO[bytes], replies: IO[bytes]) -> None:
         if module.partition(".")[0] in reuse.KNOWN_PACKAGES:
             with contextlib.suppress(Exception):
                 dir(importlib.import_module(module))  # this makes `helpers` load its names
-    snapshot = reuse.Snapshot()
+    snapshot, first_names = reuse.Snapshot(), dict(shell.user_ns)
     gc.freeze()
     gc.enable()
     while True:
-        notebook, cells = runner.Runner(shell, replies), []
+        notebook, cells = runner.Runner(shell, replies, is_forked=False), []
         with reuse.settings_put_back():
             while (request := protocol.read_request(requests)) != protocol.Finish():
                 if isinstance(request, protocol.RunCell):
                     cells.append(request.source)
                 notebook.send(notebook.answer(request))
             shell.reset()
+            shell.user_ns.update(first_names)  # such as __spec__, which multiprocessing needs
         notebook.send(protocol.Finished(snapshot.still_holds(cells, notebook.folder)))
 
 
