@@ -68,6 +68,10 @@ def expect(found: Any, right: Any, *known: tuple[Any, str, str], tolerance: floa
         raise
 
 
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
 def _is_numbers(value: Any) -> bool:
     try:
         return np.array(value).dtype.kind in "iuf"
@@ -89,7 +93,7 @@ def _is_same(found: Any, right: Any, tolerance: float) -> bool:
     if isinstance(right, Set):  # in any order
         has_size = is_list and len(found) == len(right)
         return has_size and all(any(same(item, each) for item in found) for each in right)
-    if isinstance(right, list | tuple | np.ndarray) and getattr(right, "ndim", None) != 0:
+    if is_sequence(right):
         return is_list and len(found) == len(right) and all(map(same, found, right))
     return not is_list and bool(found == right)
 

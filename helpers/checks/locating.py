@@ -32,16 +32,8 @@ from helpers.checks.safeguards import (
     with_globals,
     work_of,
 )
-from helpers.checks.verdicts import (
-    IGNORED_ARGUMENT,
-    RIGHT,
-    Case,
-    Verdict,
-    is_sequence,
-    judge_cases,
-    mistake_in,
-)
-from helpers.judging import Mistake
+from helpers.checks.verdicts import IGNORED_ARGUMENT, RIGHT, Case, Verdict, judge_cases, mistake_in
+from helpers.judging import Mistake, is_sequence
 
 if TYPE_CHECKING:
     from helpers.checks.questions import Question

@@ -5,8 +5,8 @@ from numbers import Real
 
 import numpy as np
 
-from helpers.checks.verdicts import Case, is_sequence
-from helpers.judging import FIT_TOLERANCE, Mistake, close
+from helpers.checks.verdicts import Case
+from helpers.judging import FIT_TOLERANCE, Mistake, close, is_sequence
 
 ORDINALS = ["first", "second", "third"]
 POWERS_OF_N = {1: "N", 0.5: "√N", 2: "N²"}

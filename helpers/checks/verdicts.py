@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from helpers.checks.calls import Outcome
-from helpers.judging import ROUNDED, Mistake
+from helpers.judging import ROUNDED, Mistake, is_sequence
 
 Case = dict[str, Any]  # the arguments of one call, in order
 CallOn = Callable[[Case], Outcome]
@@ -84,10 +84,6 @@ def _ignored_input(
 
 def quoted(case: Case) -> str:
     return ", ".join(f"`{name} = {short(value)}`" for name, value in case.items())
-
-
-def is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def short(value: Any) -> str:

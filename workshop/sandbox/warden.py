@@ -50,7 +50,7 @@ class Warden(threading.Thread):
         self.listener = listener
         self.exhausted = ""  # the resource for which the runner was ended
         self.cpu_seconds = 0.0
-        self._cpu_at_start = sum(self.process.cpu_times()[:4])  # it may have run other notebooks
+        self._cpu_at_start = _cpu_seconds([process])  # it may have run other notebooks
         self._disk_at_start = _disk_use(scratch, [])
         self._tasks = 1
         self._ended = threading.Event()
@@ -83,8 +83,7 @@ class Warden(threading.Thread):
 
     def _look(self) -> str:
         family = _family(self.process)
-        times = [sum(member.cpu_times()[:4]) for member in family]
-        self.cpu_seconds = max(self.cpu_seconds, sum(times) - self._cpu_at_start)
+        self.cpu_seconds = max(self.cpu_seconds, _cpu_seconds(family) - self._cpu_at_start)
         if self.cpu_seconds - self._step[0] > self.limits.seconds + GRACE:
             return "time"
         # Forks share most of their pages, which the cheaper measure would count for each.
@@ -155,6 +154,11 @@ def _family(runner: psutil.Process) -> list[psutil.Process]:
             if os.getpgid(pid) == runner.pid:
                 family.append(psutil.Process(pid))
     return family
+
+
+def _cpu_seconds(family: list[psutil.Process]) -> float:
+    """Count their children that have ended too."""
+    return sum(sum(member.cpu_times()[:4]) for member in family)
 
 
 def _kill(runner: psutil.Process) -> bool:

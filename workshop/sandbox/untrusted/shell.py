@@ -106,7 +106,8 @@ class Shell(InteractiveShell):
         self._cell = RunCell("")
         self._statement, self._depth = -1, 0
         self._last_error: BaseException | None = None
-        self._carry_on = self._away_from_home = self._has_loop = False
+        self._carry_on = self._away_from_home = False
+        self._event_loop: asyncio.AbstractEventLoop | None = None
         super().__init__(displayhook_class=LastValue, display_pub_class=Displays, **settings)
         self._real_builtins = RealBuiltins()
         self.ast_transformers.append(self._real_builtins)
@@ -150,7 +151,7 @@ class Shell(InteractiveShell):
 
     def should_run_async(self, *args: Any, **kwargs: Any) -> bool:
         """In a kernel each cell runs inside an event loop, which `create_task` needs."""
-        return self._has_loop and self._depth == 0
+        return self._event_loop is not None and self._depth == 0
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         if self._cell.by_student:
@@ -202,10 +203,10 @@ class Shell(InteractiveShell):
         builtins.input = getpass.getpass = no_input
         sys.stdin = io.StringIO()
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
-        self._event_loop = asyncio.new_event_loop()
-        self.loop_runner, self._has_loop = self._run_in_loop, True
+        self._event_loop, self.loop_runner = asyncio.new_event_loop(), self._run_in_loop
 
     def _run_in_loop(self, cell: Coroutine) -> Any:
+        assert self._event_loop
         task = self._event_loop.create_task(cell, context=self.context)
         return self._event_loop.run_until_complete(task)
 
