@@ -75,8 +75,9 @@ def test_a_gradebook_is_read_however_it_was_saved(tmp_path, resave):
     assert [row[4] for row in moodle.rows[1:]] == ["80.00", ""]
 
 
-def test_canvas_columns_may_be_moved_or_lose_their_labels(tmp_path):
-    moved = "SIS User ID,Stacks (8),Section,ID\n,3.000E+01,,\n42,,A,1001\n"
+@pytest.mark.parametrize("most", ["3.0000E+01", "3.000E+01"])
+def test_canvas_columns_may_be_moved_or_lose_their_labels(tmp_path, most):
+    moved = f"SIS User ID,Stacks (8),Section,ID\n,{most},,\n42,,A,1001\n"
     assert filled(tmp_path, "canvas", moved).rows[2] == ["42", "24.00", "A", "1001"]
 
 
